@@ -1,0 +1,74 @@
+"""Small CSR operations that keep the order of a row's entries, which SciPy's own would sort by column."""
+
+import numpy as np
+from scipy.sparse import csr_array
+
+INT32_MAX = np.iinfo(np.int32).max
+
+
+def csr(data: np.ndarray, indices: np.ndarray, indptr: np.ndarray, columns: int) -> csr_array:
+    """A CSR over these arrays. With 64-bit offsets SciPy would widen the indices too, so they are narrowed."""
+    indptr = indptr.astype(np.int32 if indptr[-1] <= INT32_MAX else np.int64, copy=False)
+    return csr_array((data, indices.astype(np.int32, copy=False), indptr), shape=(len(indptr) - 1, columns))
+
+
+def offsets(lengths: np.ndarray) -> np.ndarray:
+    return np.concatenate([[0], np.cumsum(lengths, dtype=np.int64)])
+
+
+def binary(indices: np.ndarray, indptr: np.ndarray, columns: int) -> csr_array:
+    return csr(np.ones(len(indices), np.float32), indices, indptr, columns)
+
+
+def one_per_row(chosen: np.ndarray, columns: int) -> csr_array:
+    """A matrix with a 1 in each row's chosen column; a negative choice leaves the row empty."""
+    return binary(chosen[chosen >= 0], offsets(chosen >= 0), columns)
+
+
+def lengths(matrix: csr_array) -> np.ndarray:
+    return np.diff(matrix.indptr)
+
+
+def per_entry(matrix: csr_array, per_row: np.ndarray) -> np.ndarray:
+    """Each row's value, repeated for each of its entries."""
+    return np.repeat(per_row, lengths(matrix))
+
+
+def steps_from_end(matrix: csr_array) -> np.ndarray:
+    """For each entry, how many entries of its row come after it."""
+    return per_entry(matrix, matrix.indptr[1:] - 1) - np.arange(matrix.nnz)
+
+
+def with_values(matrix: csr_array, values: np.ndarray) -> csr_array:
+    return csr(values.astype(np.float32, copy=False), matrix.indices, matrix.indptr, matrix.shape[1])
+
+
+def where(matrix: csr_array, keep: np.ndarray) -> csr_array:
+    """Only the entries for which `keep` is true."""
+    return csr(matrix.data[keep], matrix.indices[keep], offsets(keep)[matrix.indptr], matrix.shape[1])
+
+
+def heads(matrix: csr_array, k: int, rows: np.ndarray | None = None) -> csr_array:
+    """The first k entries of the given rows, or of all rows."""
+    rows = np.arange(matrix.shape[0]) if rows is None else rows
+    # Cutting each row in two lets SciPy copy just the first parts.
+    cuts = np.repeat(matrix.indptr, 2)[1:]
+    cuts[1::2] = matrix.indptr[:-1] + np.minimum(lengths(matrix), min(k, matrix.nnz))
+    return csr(matrix.data, matrix.indices, cuts, matrix.shape[1])[2 * rows]
+
+
+def reduce_rows(matrix: csr_array, operation: np.ufunc, values: np.ndarray | None = None) -> np.ndarray:
+    """Each row's values combined by `operation`; 0 for an empty row."""
+    filled = lengths(matrix) > 0
+    result = np.zeros(matrix.shape[0], np.float32)
+    result[filled] = operation.reduceat(matrix.data if values is None else values, matrix.indptr[:-1][filled])
+    return result
+
+
+def normalized(matrix: csr_array, norm: float) -> csr_array:
+    """Rows of values that are not negative, divided by their sum (1), length (2) or maximum (infinity)."""
+    if norm == np.inf:
+        sizes = reduce_rows(matrix, np.maximum)
+    else:
+        sizes = reduce_rows(matrix, np.add, matrix.data**norm) ** (1 / norm)
+    return with_values(matrix, matrix.data / per_entry(matrix, np.where(sizes > 0, sizes, 1)))

@@ -1,0 +1,122 @@
+"""The similarity kernel's checked, threaded entry point."""
+
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from recdb.ext import _top_k
+from recdb.ext.sparse import INT32_MAX, csr, offsets
+
+BLOCKS_PER_THREAD = 16
+SMALLEST_BLOCK = 200_000  # products; below this, starting a thread costs more than it saves
+
+
+class Rows:
+    """A CSR matrix in the kernel's types, checked once so that the kernel can trust every index."""
+
+    def __init__(self, matrix: csr_array) -> None:
+        self.shape = rows, columns = matrix.shape
+        indptr, indices = matrix.indptr, matrix.indices
+        if max(rows, columns) > INT32_MAX:
+            raise ValueError(f"the matrix has shape {self.shape}; the limit is {INT32_MAX} rows and columns")
+        if len(indptr) != rows + 1 or indptr[0] != 0 or np.any(indptr[1:] < indptr[:-1]):
+            raise ValueError("the matrix is malformed: indptr must start at 0 and rise with each row")
+        size = indptr[-1]
+        if size > min(len(indices), len(matrix.data)):
+            raise ValueError("the matrix is malformed: indptr points past the stored values")
+        if size and not 0 <= indices[:size].min() <= indices[:size].max() < columns:
+            raise ValueError(f"the matrix is malformed: a column index is outside 0 to {columns - 1}")
+        self.indptr = np.ascontiguousarray(indptr, np.int64)
+        self.indices = np.ascontiguousarray(indices[:size], np.int32)
+        with np.errstate(over="ignore"):
+            self.data = np.ascontiguousarray(matrix.data[:size].astype(np.float32, casting="same_kind", copy=False))
+        if not np.isfinite(self.data).all():
+            raise ValueError("the matrix holds NaN, infinity or a value too large for float32")
+
+    def to_csr(self) -> csr_array:
+        return csr(self.data, self.indices, self.indptr, self.shape[1])
+
+
+@dataclass(frozen=True)
+class Tversky:
+    """s = x / (alpha (row_size - x) + beta (column_size - x) + x + shrink), for a dot product x."""
+
+    row_sizes: np.ndarray
+    column_sizes: np.ndarray
+    alpha: float
+    beta: float
+    shrink: float = 0.0
+
+
+def top_k(
+    left: csr_array | Rows,
+    right: csr_array | Rows,
+    k: int,
+    *,
+    exclude: csr_array | None = None,
+    tversky: Tversky | None = None,
+    power: float = 1.0,
+    ordered: bool = False,
+    labels: np.ndarray | None = None,
+    threads: int = 1,
+) -> csr_array:
+    """The k largest positive values in each row of `left @ right`, raised to `power`.
+
+    A tie goes to the lower column. The stored positions of `exclude` are never chosen. `ordered` puts each row
+    best first, and `labels` renames the chosen columns. No row depends on another row or on `threads`.
+    """
+    if k < 1 or threads < 1:
+        raise ValueError(f"k and threads must be at least 1, not {k} and {threads}")
+    left, right = (matrix if isinstance(matrix, Rows) else Rows(matrix) for matrix in (left, right))
+    shape = rows, columns = left.shape[0], right.shape[1]
+    excluded = Rows(csr_array(shape, dtype=np.float32) if exclude is None else exclude)
+    if left.shape[1] != right.shape[0] or excluded.shape != shape:
+        raise ValueError(f"shapes do not fit: {left.shape} @ {right.shape}, excluding {excluded.shape}")
+    if labels is not None and labels.shape != (columns,):
+        raise ValueError("labels needs one value per column")
+    row_terms = column_terms = None
+    overlap_weight = 0.0
+    if tversky:
+        if (len(tversky.row_sizes), len(tversky.column_sizes)) != shape:
+            raise ValueError("Tversky needs one size per row and one per column")
+        row_terms = (tversky.alpha * tversky.row_sizes + tversky.shrink).astype(np.float32, copy=False)
+        column_terms = (tversky.beta * tversky.column_sizes).astype(np.float32, copy=False)
+        overlap_weight = 1 - tversky.alpha - tversky.beta
+
+    k = max(1, min(k, columns))
+    products = np.empty(rows, np.int64)
+    _top_k.count_products(left, right, products)
+    room = offsets(np.minimum(products, k))
+    indices, values = np.empty(room[-1], np.int32), np.empty(room[-1], np.float32)
+    indptr = np.zeros(rows + 1, np.int64)
+
+    def compute(block: tuple[int, int]) -> slice:
+        start, stop = block
+        at = room[start]
+        written = _top_k.top_k_block(
+            left, right, excluded, products, start, stop, k, row_terms, column_terms, overlap_weight, power, ordered,
+            labels, indptr[1:], indices[at:], values[at:],
+        )  # fmt: skip
+        return slice(at, at + written)
+
+    blocks = _blocks(products, threads)
+    size = 0
+    with ThreadPoolExecutor(threads) as pool:
+        # Rows can come out shorter than their room. Finished blocks close the gaps while later ones run.
+        for part in (pool.map if len(blocks) > 1 else map)(compute, blocks):
+            end = size + part.stop - part.start
+            if size != part.start:
+                indices[size:end], values[size:end] = indices[part], values[part]
+            size = end
+    np.cumsum(indptr, out=indptr)
+    return csr(values[:size], indices[:size], indptr, columns)
+
+
+def _blocks(products: np.ndarray, threads: int) -> list[tuple[int, int]]:
+    """Row ranges of about equal work."""
+    work = offsets(products + 1)
+    count = 1 if threads == 1 else int(np.clip(work[-1] // SMALLEST_BLOCK, 1, threads * BLOCKS_PER_THREAD))
+    return list(pairwise(np.unique(np.searchsorted(work, np.linspace(0, work[-1], count + 1))).tolist()))
