@@ -1,0 +1,1 @@
+"""Files in, tables out. Every reader yields the same kind of batch."""

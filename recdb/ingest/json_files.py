@@ -1,0 +1,31 @@
+"""Decoding a JSON file into typed values, with errors that name it."""
+
+import json
+from typing import TypeVar
+
+import msgspec
+
+from recdb.errors import BadFileError
+from recdb.ingest.sources import Source
+
+Document = TypeVar("Document")
+
+
+def read_json(source: Source, shape: type[Document], expected: str) -> Document:
+    """The file's contents as `shape`. `expected` says in words what such a file is."""
+    data = source.read()
+    if not data or data.isspace():
+        raise BadFileError(source.name, "it is empty")
+    try:
+        encoding = json.detect_encoding(data)
+        # Not strict, because the MPD writes "true" for true and home-made copies quote their numbers.
+        return msgspec.json.decode(data if encoding == "utf-8" else data.decode(encoding), type=shape, strict=False)
+    except msgspec.ValidationError as error:
+        cause = f"it is not {expected} ({error})"
+    except msgspec.DecodeError as error:
+        cause = f"it is cut off or is not JSON ({error})"
+    except UnicodeError:
+        cause = "its text is not valid UTF-8"
+    except RecursionError:
+        cause = "it is nested too deeply"
+    raise BadFileError(source.name, cause)

@@ -1,0 +1,115 @@
+"""Finding the files behind the paths that a user names: plain, gzipped, in folders and in zips."""
+
+import gzip
+import re
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, ExitStack
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path, PurePath, PurePosixPath
+from typing import IO
+
+from recdb.errors import BadFileError
+
+LARGEST_FILE = 512 * 2**20
+HEAD = 2**16
+OFFICIAL_JSON = re.compile(r"(mpd\.slice\.|challenge_set).*", re.IGNORECASE)
+OFFICIAL_ZIP = re.compile(r"spotify_million_playlist_dataset.*\.zip", re.IGNORECASE)
+# zipfile raises RuntimeError for an encrypted member or an unknown compression method.
+READ_ERRORS = (OSError, EOFError, zlib.error, zipfile.BadZipFile, RuntimeError)
+
+
+@dataclass(frozen=True)
+class Source:
+    """A file on disk or in a zip."""
+
+    name: str
+    file_name: str
+    open: Callable[[], AbstractContextManager[IO[bytes]]]
+
+    def read(self) -> bytes:
+        data = self.head(LARGEST_FILE + 1)
+        if len(data) > LARGEST_FILE:
+            raise BadFileError(self.name, f"it holds more than {LARGEST_FILE // 2**20} MiB", "Split it into slices.")
+        return data
+
+    def head(self, size: int) -> bytes:
+        try:
+            with self.open() as file:
+                return (gzip.GzipFile(fileobj=file) if self.file_name.lower().endswith(".gz") else file).read(size)
+        except READ_ERRORS as error:
+            raise BadFileError(self.name, f"it cannot be read ({getattr(error, 'strerror', None) or error})") from None
+
+
+def find_sources(path: Path, archives: ExitStack, note: Callable[[str], None]) -> list[Source]:
+    """The playlist files at a path, with slices in the order of their numbers. `archives` keeps zips open."""
+    if not path.exists():
+        raise BadFileError(str(path), "there is no such file or folder", "Check the path.")
+    if path.is_dir():
+        found = list(_in_folder(path, archives))
+    elif path.suffix.lower() == ".zip":
+        found = list(_in_zip(path, archives))
+    else:
+        return [_on_disk(path)]
+    sources = []
+    for source in sorted(found, key=_natural_order):
+        if _holds_playlists(source):
+            sources.append(source)
+        else:
+            note(f"Skipped {source.name}: it holds no playlists.")
+    if not sources:
+        raise BadFileError(
+            str(path),
+            "it holds no MPD slice and no challenge set",
+            "Name the folder or zip that holds mpd.slice.*.json.",
+        )
+    return sources
+
+
+def _on_disk(path: Path) -> Source:
+    return Source(str(path), path.name, partial(path.open, "rb"))
+
+
+def _in_folder(folder: Path, archives: ExitStack) -> Iterator[Source]:
+    # Unlike **, the second pattern follows a data/ that is a link to another disk.
+    for path in {*folder.glob("**/*"), *folder.glob("*/*")}:
+        if _is_json(path.relative_to(folder)) and not path.is_dir():
+            yield _on_disk(path)
+        elif OFFICIAL_ZIP.fullmatch(path.name):
+            yield from _in_zip(path, archives)
+
+
+def _in_zip(path: Path, archives: ExitStack) -> Iterator[Source]:
+    try:
+        archive = archives.enter_context(zipfile.ZipFile(path))
+    except READ_ERRORS as error:
+        raise BadFileError(str(path), f"it is not a whole zip file ({error})") from None
+    for member in archive.infolist():
+        inner = PurePosixPath(member.filename)
+        if _is_json(inner):
+            yield Source(f"{path}/{inner}", inner.name, partial(archive.open, member))
+
+
+def _is_json(path: PurePath) -> bool:
+    # macOS leaves a hidden "._" twin of each file in zips and on shared drives.
+    hidden = any(part.startswith(".") for part in path.parts)
+    return not hidden and path.name.lower().endswith((".json", ".json.gz"))
+
+
+def _holds_playlists(source: Source) -> bool:
+    """Whether a JSON file that was found, not named, is meant for recdb. A doubtful one is, so that it is reported."""
+    try:
+        return bool(OFFICIAL_JSON.fullmatch(source.file_name)) or b'"playlists"' in source.head(HEAD).replace(
+            b"\0", b""
+        )
+    except BadFileError:
+        return True
+
+
+def _natural_order(source: Source) -> tuple[bool, list[str]]:
+    parts = re.split(r"(\d+)", source.name)
+    return source.file_name.lower().startswith("challenge"), [
+        part.zfill(20) if part.isdigit() else part for part in parts
+    ]

@@ -1,0 +1,1 @@
+"""The database file: opening it, its format, and the SQL that runs on it."""

@@ -1,0 +1,42 @@
+"""What the database records of builds: the standing options, and the build that its lists came from."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from duckdb import DuckDBPyConnection
+
+from recdb.store.sql_files import sql
+
+
+@dataclass(frozen=True)
+class BuildRecord:
+    build_id: str
+    method: str
+    stored: str
+    data_fingerprint: str
+    playlists: int
+    built_at: datetime
+
+
+def current_build(connection: DuckDBPyConnection) -> BuildRecord | None:
+    row = connection.execute("FROM recdb_build").fetchone()
+    return BuildRecord(*row) if row else None
+
+
+def data_fingerprint(connection: DuckDBPyConnection) -> str:
+    return connection.execute(sql("build/fingerprint")).fetchall()[0][0]
+
+
+def training_playlists(connection: DuckDBPyConnection) -> int:
+    return connection.execute("SELECT count(*) FROM playlists WHERE NOT is_challenge AND num_tracks > 0").fetchall()[0][
+        0
+    ]
+
+
+def read_options(connection: DuckDBPyConnection) -> dict[str, str]:
+    return dict(connection.execute("SELECT name, value FROM recdb_options").fetchall())
+
+
+def write_options(connection: DuckDBPyConnection, options: dict[str, str]) -> None:
+    statement = "INSERT OR REPLACE INTO recdb_options SELECT unnest(?), unnest(?)"
+    connection.execute(statement, [list(options), list(options.values())])

@@ -1,0 +1,88 @@
+"""Opening the database file."""
+
+import os
+import re
+import tempfile
+import time
+import uuid
+from pathlib import Path
+from typing import Literal
+
+import duckdb
+
+from recdb.errors import RecdbError
+from recdb.store.migrate import format_version, migrate, migrations
+
+PathLike = str | os.PathLike[str]
+Mode = Literal["read", "write", "create"]
+
+CATALOG = "recdb"
+# DuckDB 2's own default does not open in 1.x clients.
+STORAGE_VERSION = "v1.4.0"
+LOCK_WAIT_SECONDS = 3
+
+
+def database_path(path: PathLike | None) -> Path:
+    """The given path, or else RECDB_DB, or else recdb.duckdb."""
+    return Path(path or os.environ.get("RECDB_DB") or "recdb.duckdb").expanduser()
+
+
+def scratch_instance(threads: int | None = None) -> duckdb.DuckDBPyConnection:
+    """A DuckDB instance of its own, so that the functions registered on it meet no other connection's."""
+    # DuckDB makes this folder only if a query outgrows memory, and removes it again.
+    spill = Path(tempfile.gettempdir()) / f"recdb-{uuid.uuid4().hex}"
+    connection = duckdb.connect(config={"temp_directory": str(spill), **({"threads": threads} if threads else {})})
+    connection.execute("SET enable_progress_bar = false")
+    return connection
+
+
+def open_database(path: Path, mode: Mode = "read", threads: int | None = None) -> duckdb.DuckDBPyConnection:
+    """A connection that uses the file, in the current format. Only the mode "create" makes a missing one."""
+    if mode != "create" and not path.exists():
+        raise RecdbError(f"{path}: there is no such database. Make one with `recdb load`, or name another with --db.")
+    connection = scratch_instance(threads)
+    try:
+        _attach(connection, path, read_only=mode == "read")
+        version = format_version(connection, path)
+        if version == 0 and mode != "create":
+            raise RecdbError(f"{path}: nothing is loaded in this database. Run `recdb load` first.")
+        if version < max(migrations()):
+            if mode == "read":
+                connection.close()
+                open_database(path, "write").close()
+                return open_database(path, mode, threads)
+            migrate(connection, version)
+    except BaseException:
+        connection.close()
+        raise
+    return connection
+
+
+def literal(text: PathLike) -> str:
+    """Text as SQL, for the few places where DuckDB takes no parameter."""
+    return "'" + str(text).replace("'", "''") + "'"
+
+
+def _attach(connection: duckdb.DuckDBPyConnection, path: Path, read_only: bool) -> None:
+    options = "READ_ONLY" if read_only else "READ_WRITE" if path.exists() else f"STORAGE_VERSION '{STORAGE_VERSION}'"
+    # An absolute path and a stated type keep DuckDB from reading the name as a URL or the file as another format.
+    statement = f"ATTACH {literal(path.absolute())} AS {CATALOG} (TYPE duckdb, {options}); USE {CATALOG}"
+    deadline = time.monotonic() + LOCK_WAIT_SECONDS
+    while True:
+        try:
+            connection.execute(statement)
+            return
+        except duckdb.Error as error:
+            message = str(error)
+        if "file handle conflict" in message:
+            raise RecdbError(f"{path}: this program already has the database open. Close that connection first.")
+        if not re.search("Could not set lock|used by another process", message):
+            cause = message.splitlines()[0].rstrip(".!")
+            raise RecdbError(f"{path}: the database cannot be opened ({cause}). Check the path, or use another --db.")
+        if time.monotonic() > deadline:
+            holder = re.search(r"held in (.+? \(PID \d+\))", message)
+            raise RecdbError(
+                f"{path}: {holder[1] if holder else 'another process'} has the database open, and only one "
+                "process at a time can while it is written. Close that one and try again."
+            )
+        time.sleep(0.1)

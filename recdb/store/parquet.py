@@ -1,0 +1,26 @@
+"""Parquet files that DuckDB writes and reads."""
+
+import glob
+from collections.abc import Mapping
+from pathlib import Path
+
+from duckdb import DuckDBPyConnection
+
+from recdb.files import replacing
+from recdb.store.database import literal
+
+# Ids and similarities hardly repeat, so looking for a dictionary only costs time.
+OPTIONS = "FORMAT parquet, COMPRESSION lz4_raw, DICTIONARY_SIZE_LIMIT 0"
+
+
+def write_parquet(connection: DuckDBPyConnection, query: str, values: Mapping[str, object], path: Path) -> None:
+    """Write the query's rows to `path`, unless an earlier run did: a file that exists is whole."""
+    if not path.exists():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with replacing(path) as scratch:
+            connection.execute(f"COPY (\n{query}) TO {literal(scratch)} ({OPTIONS})", values)
+
+
+def pattern(path: Path) -> str:
+    """A path as read_parquet must be given it, since it takes *, ? and [ in a folder's name for wildcards."""
+    return glob.escape(str(path))
