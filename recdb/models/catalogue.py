@@ -1,0 +1,35 @@
+"""The tracks as the models number them."""
+
+import numpy as np
+import pyarrow as pa
+
+
+class Catalogue:
+    """Tracks are numbered from the most played, so that the kernel's ties go to the more popular one.
+
+    The `played` tracks that training playlists hold come first. The others can be seeds but are never recommended.
+    No number depends on the order in which files were loaded.
+    """
+
+    def __init__(self, tracks: pa.Table) -> None:
+        self.size = len(tracks)
+        self.track_ids = tracks["track_id"].to_numpy()
+        self.popularity = tracks["playlists"].to_numpy().astype(np.float32)
+        self.played = int(np.count_nonzero(self.popularity))
+        self.artists = self._groups(tracks["artist_id"])
+        self.albums = self._groups(tracks["album_id"])
+        self._numbers = np.full(self.track_ids.max(initial=-1) + 2, -1, np.int32)
+        self._numbers[self.track_ids] = np.arange(self.size)
+
+    def numbers(self, track_ids: np.ndarray) -> np.ndarray:
+        """Each track id's number, or -1 for a track that these models do not know."""
+        return self._numbers[np.clip(track_ids, -1, len(self._numbers) - 1)]
+
+    def _groups(self, ids: pa.ChunkedArray) -> np.ndarray:
+        """Each track's artist or album, numbered by first appearance; -1 if it has none with a played track."""
+        groups = ids.combine_chunks().dictionary_encode().indices.fill_null(-1).to_numpy()
+        return np.where(groups <= groups[: self.played].max(initial=-1), groups, -1)
+
+
+def group_count(groups: np.ndarray) -> int:
+    return int(groups.max(initial=-1)) + 1

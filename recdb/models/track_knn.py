@@ -1,0 +1,58 @@
+"""Models that score the neighbours of each seed track."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.sparse import csr_array, vstack
+
+from recdb.ext.sparse import csr, heads, one_per_row, steps_from_end, where, with_values
+from recdb.ext.top_k import Rows, top_k
+from recdb.models.base import Settings
+from recdb.models.corpus import Corpus
+from recdb.models.playlists import Playlists
+from recdb.models.track_factors import Factors
+
+
+@dataclass(frozen=True)
+class TrackKnn:
+    """score(i) = the sum over seeds j of s(j, i)^power, for the k nearest i of each j.
+
+    With `recent`, only that many of the last seeds count, each in proportion to its position.
+    """
+
+    name: str
+    factors: Callable[[Corpus], Factors]
+    root: float = 1.0  # s is the factors' product to this power
+
+    def compute(self, corpus: Corpus, tracks: np.ndarray, k: int, ordered: bool = False, threads: int = 1) -> csr_array:
+        """The k nearest other tracks of each track, from the kernel."""
+        seeds, candidates, seed_rows = corpus.derived(_prepare, self.factors)
+        left = seeds[tracks if seed_rows is None else seed_rows[tracks]]
+        themselves = one_per_row(tracks, corpus.catalogue.size)
+        return top_k(left, candidates, k, exclude=themselves, power=self.root, ordered=ordered, threads=threads)
+
+    def neighbors(self, corpus: Corpus, seeds: csr_array, k: int) -> tuple[csr_array, csr_array]:
+        """`seeds` with its columns renumbered as rows of a second matrix, which has their k nearest tracks."""
+        tracks, slots = np.unique(seeds.indices, return_inverse=True)
+        # The table holds the most played tracks, which have the lowest numbers. Rarer rows are cheap to compute.
+        table = corpus.stored_neighbors(self.name, k)
+        stored = 0 if table is None else int(np.searchsorted(tracks, table.shape[0]))
+        parts = [heads(table, k, tracks[:stored])] if stored else []
+        if stored < len(tracks):
+            parts.append(self.compute(corpus, tracks[stored:], k))
+        rows = vstack(parts, format="csr") if parts else csr_array((0, seeds.shape[1]), dtype=np.float32)
+        return csr(seeds.data, slots, seeds.indptr, len(tracks)), rows
+
+    def scores(self, corpus: Corpus, queries: Playlists, settings: Settings, depth: int) -> csr_array:
+        recent = settings.get("recent", 0)
+        seeds = where(queries.places, steps_from_end(queries.places) < recent) if recent else queries.tracks
+        seeds, rows = self.neighbors(corpus, seeds, int(settings["k"]))
+        if settings["power"] != 1:
+            rows = with_values(rows, rows.data ** np.float32(settings["power"]))
+        return top_k(seeds, rows, depth, exclude=queries.places)
+
+
+def _prepare(corpus: Corpus, make: Callable[[Corpus], Factors]) -> tuple[csr_array, Rows, np.ndarray | None]:
+    factors = make(corpus)
+    return factors.seeds, Rows(factors.candidates), factors.seed_rows
