@@ -1,0 +1,1 @@
+"""From loaded tables to models and stored lists, in steps that resume."""

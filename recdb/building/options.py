@@ -1,0 +1,45 @@
+"""A build's options, which stand until others are given."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from duckdb import DuckDBPyConnection
+
+from recdb.errors import RecdbError
+from recdb.ranking.methods import DEFAULT_METHOD, check_method
+from recdb.store.builds import read_options, write_options
+from recdb.store.database import open_database
+
+# The groups of playlists whose lists each choice stores, in the order in which they are ranked.
+STORED_GROUPS = {"all": ("challenge", "training"), "challenge": ("challenge",), "none": ()}
+
+
+@dataclass(frozen=True)
+class BuildOptions:
+    method: str = DEFAULT_METHOD
+    store: str = "all"
+
+    def __post_init__(self) -> None:
+        check_method(self.method)
+        if self.store not in STORED_GROUPS:
+            raise RecdbError(f"--store takes {', '.join(STORED_GROUPS)}, not {self.store!r}.")
+
+
+def given_options(method: str | None, store: str | None) -> dict[str, str]:
+    """The options that are not None, checked."""
+    given = {name: value for name, value in (("method", method), ("store", store)) if value is not None}
+    BuildOptions(**given)
+    return given
+
+
+def standing_options(connection: DuckDBPyConnection) -> BuildOptions:
+    return BuildOptions(**read_options(connection))
+
+
+def keep_options(path: Path, given: dict[str, str]) -> None:
+    """Make the given options the standing ones. The file is opened for writing only if they are news."""
+    with open_database(path) as connection:
+        if given.items() <= read_options(connection).items():
+            return
+    with open_database(path, "write") as connection:
+        write_options(connection, given)

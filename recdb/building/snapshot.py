@@ -1,0 +1,35 @@
+"""Copying what the models read out of the database, so that the rest of a build needs no hold on it."""
+
+from duckdb import DuckDBPyConnection
+
+from recdb.building.folder import Manifest, ModelFolder, Recipe
+from recdb.models.parameters import Parameters
+from recdb.progress import Progress
+from recdb.ranking.methods import neighbor_counts
+from recdb.store.parquet import pattern, write_parquet
+from recdb.store.sql_files import sql
+
+PLAYLISTS_PER_BLOCK = 2048
+# Only the most played tracks have neighbours that cost more to compute than to read.
+STORED_SHARE, FEWEST_STORED = 0.02, 2048
+
+
+def write_snapshot(connection: DuckDBPyConnection, folder: ModelFolder, recipe: Recipe, progress: Progress) -> None:
+    steps = [(sql("build/catalogue"), {}, folder.catalogue_file)]
+    seed_blocks = {}
+    for group, is_challenge in (("challenge", True), ("training", False)):
+        query = "SELECT pid FROM playlists WHERE is_challenge = ? ORDER BY pid"
+        pids = connection.execute(query, [is_challenge]).fetchnumpy()["pid"].tolist()
+        blocks = [pids[start : start + PLAYLISTS_PER_BLOCK] for start in range(0, len(pids), PLAYLISTS_PER_BLOCK)]
+        seed_blocks[group] = len(blocks)
+        for number, block in enumerate(blocks):
+            values = {"is_challenge": is_challenge, "first": block[0], "last": block[-1]}
+            steps.append((sql("build/seeds_block"), values, folder.seed_file(group, number)))
+    for step in progress.track("Preparing playlists", steps):
+        write_parquet(connection, *step)
+
+    query = "SELECT count(*) FROM read_parquet(?) WHERE playlists > 0"
+    [(played,)] = connection.execute(query, [pattern(folder.catalogue_file)]).fetchall()
+    stored_tracks = min(played, max(FEWEST_STORED, int(played * STORED_SHARE)))
+    counts = neighbor_counts(recipe.method, Parameters(recipe.parameters))
+    folder.write_manifest(Manifest(recipe, counts, stored_tracks, seed_blocks))

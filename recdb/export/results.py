@@ -1,0 +1,62 @@
+"""A query's rows as a table, CSV or JSON."""
+
+import csv
+import shutil
+from collections.abc import Iterator
+from contextlib import redirect_stdout
+from itertools import chain
+from typing import Any, TextIO
+
+import msgspec
+from duckdb import DuckDBPyRelation
+
+ROWS_PER_FETCH = 10_000
+TABLE_ROWS = 1_000
+FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+
+
+def write_table(rows: DuckDBPyRelation, output: TextIO) -> None:
+    """DuckDB's own box: as wide as the terminal, or with nothing cut in a pipe."""
+    width = shutil.get_terminal_size().columns if output.isatty() else 10_000
+    with redirect_stdout(output):
+        rows.show(max_rows=TABLE_ROWS, max_width=width)
+
+
+def write_csv(rows: DuckDBPyRelation, output: TextIO) -> None:
+    """Values as DuckDB prints them. Text that a spreadsheet would run as a formula gets an apostrophe before it."""
+    texts = [place for place, kind in enumerate(rows.types) if str(kind) == "VARCHAR"]
+    printed = _fetch(rows.project(", ".join(f"#{place + 1}::VARCHAR" for place in range(len(rows.columns)))))
+    writer = csv.writer(output, lineterminator="\n")
+    writer.writerow(map(_as_text, rows.columns))
+    for row in map(list, printed):
+        for place in texts:
+            row[place] = _as_text(row[place])
+        writer.writerow(row)
+
+
+def write_json(rows: DuckDBPyRelation, output: TextIO) -> None:
+    """An array with an object per row. NaN and infinity, which JSON lacks, become null."""
+    # Columns that share a name, as after a join, would share a key.
+    names = [name if name not in rows.columns[:place] else f"{name}_{place}" for place, name in enumerate(rows.columns)]
+    encoder = msgspec.json.Encoder(enc_hook=str, decimal_format="number")
+    # DuckDB needs pytz to hand such a value to Python, but not to print it.
+    zoned = "TIMESTAMP WITH TIME ZONE"
+    columns = (f"#{place}" + "::VARCHAR" * (zoned in str(kind)) for place, kind in enumerate(rows.types, 1))
+    fetched = _fetch(rows.project(", ".join(columns)))
+    output.write("[")
+    for number, row in enumerate(fetched):
+        output.write(("," if number else "") + "\n" + encoder.encode(dict(zip(names, row, strict=True))).decode())
+    output.write("\n]\n")
+
+
+def _as_text(value: str | None) -> str | None:
+    return f"'{value}" if value and value.startswith(FORMULA_STARTS) else value
+
+
+def _fetch(rows: DuckDBPyRelation) -> Iterator[tuple[Any, ...]]:
+    """The rows. The first are fetched at once, so that a failing query prints no header."""
+    first = rows.fetchmany(ROWS_PER_FETCH)
+    return chain(first, chain.from_iterable(iter(lambda: rows.fetchmany(ROWS_PER_FETCH), [])))
+
+
+WRITERS = {"table": write_table, "csv": write_csv, "json": write_json}

@@ -1,0 +1,1 @@
+"""A made-up corpus in the form of the MPD, which may not be redistributed."""

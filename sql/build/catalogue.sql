@@ -1,0 +1,5 @@
+-- One row per track, in the models' order. The URI settles ties, since ids depend on the order of loading.
+SELECT track_id, coalesce(track_popularity.playlists, 0) AS playlists, artist_id, album_id
+FROM tracks
+LEFT JOIN track_popularity USING (track_id)
+ORDER BY playlists DESC, tracks.track_uri

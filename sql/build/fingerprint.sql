@@ -1,0 +1,13 @@
+-- One value that changes whenever anything that the models read does, a redefined view included.
+SELECT md5(concat_ws(
+    ' ',
+    (SELECT sum(hash(pid, name, is_challenge)) FROM playlists),
+    (SELECT sum(hash(pid, pos, track_id)) FROM playlist_tracks),
+    (SELECT sum(hash(track_id, track_uri, artist_id, album_id)) FROM tracks),
+    (SELECT sum(hash(pid, token)) FROM title_tokens),
+    (
+        SELECT sum(hash(sql)) FROM duckdb_views()
+        WHERE database_name = current_database()
+            AND view_name IN ('track_popularity', 'artist_heterogeneity', 'playlist_seeds')
+    )
+));
