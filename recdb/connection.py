@@ -1,22 +1,27 @@
 """A DuckDB connection on which recdb's Python functions work."""
 
 from pathlib import Path
+from threading import Lock
 
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 from duckdb import DuckDBPyConnection
 
 from recdb.building.folder import ModelFolder
 from recdb.building.loaded import LoadedBuild
 from recdb.errors import RecdbError
 from recdb.machine import default_threads
-from recdb.ranking.functions import register_functions
+from recdb.ranking.functions import SEEDS, Functions, register_ranking
 from recdb.ranking.methods import DEFAULT_METHOD
 from recdb.store.builds import current_build
 from recdb.store.database import CATALOG, PathLike, database_path, literal, open_database
 from recdb.store.migrate import STORED_MACROS
 from recdb.store.parquet import pattern
 from recdb.store.sql_files import sql
+from recdb.store.udf import register
 
-LIVE_MACROS = ("seeds", "ranked_tracks", "recdb_list", "continue_playlist")
+LIVE_MACROS = ("ranked_tracks", "recdb_list", "continue_playlist")
 
 
 def connect(path: PathLike | None = None, *, read_only: bool = True, threads: int | None = None) -> DuckDBPyConnection:
@@ -35,6 +40,23 @@ def connect(path: PathLike | None = None, *, read_only: bool = True, threads: in
     return connection
 
 
+class _SeedReader:
+    """Looks playlists up with a query of its own. As a join, the same look-up would aggregate every playlist."""
+
+    def __init__(self, cursor: DuckDBPyConnection) -> None:
+        self._cursor = cursor
+        self._lock = Lock()
+
+    def read(self, pids: np.ndarray) -> pa.StructArray:
+        values = {"pids": pids.tolist(), "first": int(pids.min()), "last": int(pids.max())}
+        with self._lock:
+            found = self._cursor.sql(sql("live/seeds_of"), params=values).to_arrow_table()
+        rows = pc.index_in(pa.array(pids), found["pid"])
+        if rows.null_count:
+            raise RecdbError(f"No playlist has pid {pids[pc.index(rows.is_null(), True).as_py()]}.")
+        return found["seeds"].take(rows).combine_chunks()
+
+
 def _add_live_catalog(connection: DuckDBPyConnection, file: Path, threads: int) -> None:
     record = current_build(connection)
     models = LoadedBuild(ModelFolder(file, record.build_id) if record else None, threads)
@@ -46,7 +68,9 @@ def _add_live_catalog(connection: DuckDBPyConnection, file: Path, threads: int) 
     for macro in STORED_MACROS:
         if macro not in LIVE_MACROS:
             connection.execute(sql(f"stored/{macro}"))
-    register_functions(connection, models)
+    seeds = _SeedReader(connection.cursor())
+    register(connection, "seeds", lambda pids: seeds.read(pids.to_numpy()), "BIGINT", SEEDS)
+    register_ranking(connection, Functions(models.ranker, seeds.read))
     connection.execute(f"CREATE MACRO recdb_method() AS {literal(record.method if record else DEFAULT_METHOD)}")
     for macro in LIVE_MACROS:
         connection.execute(sql(f"live/{macro}"))
@@ -74,11 +98,11 @@ def _bind_neighbors(connection: DuckDBPyConnection, models: LoadedBuild) -> None
         return
     counts = ", ".join(f"({literal(model)}, {k})" for model, k in manifest.neighbor_counts.items())
     files = literal(pattern(folder.path / "neighbors") + "/*/*.parquet")
+    tracks = literal(pattern(folder.catalogue_file))
     connection.execute(f"""
         CREATE VIEW recdb_neighbor_models AS FROM (VALUES {counts}) AS models(model, k);
         CREATE VIEW recdb_neighbor_files AS FROM read_parquet({files}, hive_partitioning = false);
-        CREATE VIEW recdb_unstored_tracks AS
-            FROM read_parquet({literal(pattern(folder.catalogue_file))}, file_row_number = true, hive_partitioning = false)
+        CREATE VIEW recdb_unstored_tracks AS FROM read_parquet({tracks}, file_row_number = true)
             WHERE file_row_number >= {manifest.stored_tracks};
     """)
     connection.execute(sql("live/neighbors"))

@@ -14,10 +14,12 @@ REFUSED_WRITE = "attached in read-only mode"
 
 def run_sql(text: str, db: PathLike | None, output_format: str, output: TextIO) -> None:
     """Run the statements and print the last one's rows. The file is opened for writing only if one needs that."""
-    if not text.strip():
+    kinds = [statement.type for statement in duckdb.extract_statements(text)]
+    if not kinds:
         raise RecdbError('There is no statement to run. Try "SELECT * FROM continue_playlist(0, 10)".')
     try:
-        _run(text, db, output_format, output, read_only=True)
+        # A script that attaches another database could change that one twice if it ran again.
+        _run(text, db, output_format, output, read_only=duckdb.StatementType.ATTACH not in kinds)
     except duckdb.Error as error:
         # DuckDB knows best which statements write, and refuses one before it has changed anything.
         if REFUSED_WRITE not in str(error):

@@ -18,7 +18,7 @@ from recdb.errors import RecdbError
 from recdb.machine import default_threads
 from recdb.models.parameters import Parameters
 from recdb.progress import SILENT, Progress
-from recdb.ranking.functions import register_functions
+from recdb.ranking.functions import Functions, register_ranking
 from recdb.store.builds import current_build, data_fingerprint, training_playlists
 from recdb.store.database import PathLike, database_path, open_database, scratch_instance
 from recdb.store.parquet import pattern, write_parquet
@@ -62,7 +62,7 @@ def build(
         if changed:
             models = LoadedBuild(folder, threads)
             with scratch_instance(threads) as worker:
-                register_functions(worker, models)
+                register_ranking(worker, Functions(models.ranker))
                 _write_neighbors(worker, models, progress)
                 files: list[Path] = []
                 for group in STORED_GROUPS[options.store]:
@@ -95,7 +95,7 @@ def _write_neighbors(worker: DuckDBPyConnection, models: LoadedBuild, progress: 
             block for block in models.folder.neighbor_files(models.manifest, model).items() if not block[0].exists()
         ]
         for file, numbers in progress.track(f"Finding neighbours ({model})", blocks):
-            track_ids = models.ranker.corpus.catalogue.track_ids[numbers].tolist()
+            track_ids = models.ranker().corpus.catalogue.track_ids[numbers].tolist()
             write_parquet(worker, sql("build/neighbors_block"), {"model": model, "k": k, "track_ids": track_ids}, file)
 
 

@@ -106,4 +106,5 @@ class ModelFolder:
 
     @property
     def missing_message(self) -> str:
-        return f"{self.path}: the models are missing. Move {self.path.parent.name} beside the database, or run `recdb build`."
+        remedy = f"Move {self.path.parent.name} beside the database, or run `recdb build`."
+        return f"{self.path}: the models are missing. {remedy}"

@@ -12,8 +12,8 @@ from scipy.sparse import csr_array
 
 from recdb.building.folder import MODEL_VERSION, Manifest, ModelFolder
 from recdb.errors import RecdbError
+from recdb.ext.rows import Rows
 from recdb.ext.sparse import csr, offsets
-from recdb.ext.top_k import Rows
 from recdb.models.catalogue import Catalogue
 from recdb.models.corpus import Corpus
 from recdb.models.parameters import Parameters
@@ -43,32 +43,21 @@ class LoadedBuild:
             raise RecdbError(f"{self.folder.path}: another version of recdb made these models. Run `recdb build`.")
         return manifest
 
-    @property
     def ranker(self) -> Ranker:
         with self._lock, self.folder.reading():
             if self._ranker is None:
                 catalogue = Catalogue(_read(self.folder.catalogue_file))
                 files = self.folder.seed_files(self.manifest, "training")
                 blocks = [Playlists.from_seeds(_read(file)["seeds"].combine_chunks(), catalogue) for file in files]
-                corpus = Corpus(catalogue, Playlists.joined(blocks), self._stored_neighbors)
+                corpus = Corpus(
+                    catalogue,
+                    Playlists.joined(blocks),
+                    self.manifest.neighbor_counts,
+                    self._read_neighbors,
+                    self._threads,
+                )
                 self._ranker = Ranker(corpus, Parameters(self.manifest.recipe.parameters), self._threads)
             return self._ranker
-
-    def seeds_of(self, pids: np.ndarray) -> pa.StructArray:
-        """The seeds of playlists as this build saw them."""
-        files = [file for group in self.manifest.seed_blocks for file in self.folder.seed_files(self.manifest, group)]
-        with self.folder.reading():
-            found = pq.read_table(files, filters=pc.field("pid").isin(pids), partitioning=None)
-        rows = pc.index_in(pa.array(pids), found["pid"])
-        if rows.null_count:
-            pid = pids[pc.index(rows.is_null(), True).as_py()]
-            raise RecdbError(f"The models know no playlist {pid}. If it is new, run `recdb build`.")
-        return found["seeds"].take(rows).combine_chunks()
-
-    def _stored_neighbors(self, model: str, k: int) -> csr_array | None:
-        if k > self.manifest.neighbor_counts.get(model, 0):
-            return None
-        return self.ranker.corpus.derived(self._read_neighbors, model)
 
     def _read_neighbors(self, corpus: Corpus, model: str) -> csr_array:
         catalogue = corpus.catalogue

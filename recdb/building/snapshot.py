@@ -1,21 +1,22 @@
 """Copying what the models read out of the database, so that the rest of a build needs no hold on it."""
 
+from pathlib import Path
+
 from duckdb import DuckDBPyConnection
 
 from recdb.building.folder import Manifest, ModelFolder, Recipe
 from recdb.models.parameters import Parameters
+from recdb.models.track_knn import tabled_tracks
 from recdb.progress import Progress
 from recdb.ranking.methods import neighbor_counts
 from recdb.store.parquet import pattern, write_parquet
 from recdb.store.sql_files import sql
 
 PLAYLISTS_PER_BLOCK = 2048
-# Only the most played tracks have neighbours that cost more to compute than to read.
-STORED_SHARE, FEWEST_STORED = 0.02, 2048
 
 
 def write_snapshot(connection: DuckDBPyConnection, folder: ModelFolder, recipe: Recipe, progress: Progress) -> None:
-    steps = [(sql("build/catalogue"), {}, folder.catalogue_file)]
+    steps: list[tuple[str, dict[str, object], Path]] = [(sql("build/catalogue"), {}, folder.catalogue_file)]
     seed_blocks = {}
     for group, is_challenge in (("challenge", True), ("training", False)):
         query = "SELECT pid FROM playlists WHERE is_challenge = ? ORDER BY pid"
@@ -30,6 +31,5 @@ def write_snapshot(connection: DuckDBPyConnection, folder: ModelFolder, recipe: 
 
     query = "SELECT count(*) FROM read_parquet(?) WHERE playlists > 0"
     [(played,)] = connection.execute(query, [pattern(folder.catalogue_file)]).fetchall()
-    stored_tracks = min(played, max(FEWEST_STORED, int(played * STORED_SHARE)))
     counts = neighbor_counts(recipe.method, Parameters(recipe.parameters))
-    folder.write_manifest(Manifest(recipe, counts, stored_tracks, seed_blocks))
+    folder.write_manifest(Manifest(recipe, counts, tabled_tracks(played), seed_blocks))

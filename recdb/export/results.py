@@ -4,13 +4,12 @@ import csv
 import shutil
 from collections.abc import Iterator
 from contextlib import redirect_stdout
-from itertools import chain
+from itertools import chain, islice
 from typing import Any, TextIO
 
 import msgspec
 from duckdb import DuckDBPyRelation
 
-ROWS_PER_FETCH = 10_000
 TABLE_ROWS = 1_000
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
@@ -54,9 +53,9 @@ def _as_text(value: str | None) -> str | None:
 
 
 def _fetch(rows: DuckDBPyRelation) -> Iterator[tuple[Any, ...]]:
-    """The rows. The first are fetched at once, so that a failing query prints no header."""
-    first = rows.fetchmany(ROWS_PER_FETCH)
-    return chain(first, chain.from_iterable(iter(lambda: rows.fetchmany(ROWS_PER_FETCH), [])))
+    """The rows. The first is fetched at once, so that a failing query prints no header."""
+    remaining = rows.iter_rows()
+    return chain(list(islice(remaining, 1)), remaining)
 
 
 WRITERS = {"table": write_table, "csv": write_csv, "json": write_json}

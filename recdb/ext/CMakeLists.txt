@@ -3,11 +3,11 @@ project(recdb_ext LANGUAGES C)
 
 find_package(Python REQUIRED COMPONENTS Interpreter Development.Module)
 
-foreach(kernel _top_k)
+foreach(kernel _top_k _sampled)
   add_custom_command(
     OUTPUT ${kernel}.c
     COMMAND Python::Interpreter -m cython "${CMAKE_CURRENT_SOURCE_DIR}/${kernel}.pyx" --output-file ${kernel}.c
-    DEPENDS ${kernel}.pyx
+    DEPENDS ${kernel}.pyx matrix.pxd
     VERBATIM)
   python_add_library(${kernel} MODULE ${kernel}.c WITH_SOABI)
   target_include_directories(${kernel} PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})

@@ -1,6 +1,6 @@
 import numpy as np
 
-from recdb.ext.top_k import Rows
+from recdb.ext.rows import Rows
 
 def allow_vector_instructions(allowed: bool) -> None: ...
 def count_products(left_rows: Rows, right_rows: Rows, products: np.ndarray) -> None: ...

@@ -6,6 +6,8 @@ from libc.stdint cimport int32_t, int64_t, uint32_t
 from libc.stdlib cimport calloc, free, malloc
 from libc.string cimport memcpy, memset
 
+from recdb.ext.matrix cimport Matrix, Row, row_of, view
+
 cdef extern from "processor.h":
     void prefetch(const void *address) noexcept nogil
     bint has_vector_split() noexcept nogil
@@ -21,16 +23,6 @@ cdef enum:
     STRIDE = 32  # columns that one vectorised comparison can pass over
     SWEEP_SHARE = 10  # a row with more products than 1 / this of the columns is swept
     LOOKAHEAD = 4  # rows of the right matrix that are fetched ahead of use
-
-cdef struct Matrix:
-    const int64_t *indptr
-    const int32_t *indices
-    const float *data
-
-cdef struct Row:
-    const int32_t *columns
-    const float *values
-    Py_ssize_t size
 
 cdef struct Best:
     Key *keys
@@ -147,13 +139,6 @@ cdef inline void fetch_ahead(Matrix left, int64_t entry, int64_t last_entry, Mat
         i += 16
 
 
-cdef inline Row row_of(Matrix matrix, int64_t number) noexcept nogil:
-    cdef Row row
-    cdef int64_t first = matrix.indptr[number]
-    row.columns, row.values, row.size = matrix.indices + first, matrix.data + first, matrix.indptr[number + 1] - first
-    return row
-
-
 cdef bint collect_scaled(Best *best, Row row, float weight, Row excluded) noexcept nogil:
     """A short cut for a left row with one entry, as half of all tracks have: there is nothing to add up."""
     if row.size > 2 * best.limit or excluded.size > 1:
@@ -216,15 +201,9 @@ cdef void collect_all(Best *best, float *sums, Py_ssize_t columns, Tversky tvers
     memset(sums, 0, columns * sizeof(float))
 
 
-cdef Matrix view(const int64_t[::1] indptr, const int32_t[::1] indices, const float[::1] data):
-    cdef Matrix matrix
-    matrix.indptr, matrix.indices, matrix.data = &indptr[0], &indices[0], &data[0]
-    return matrix
-
-
 def count_products(left_rows, right_rows, int64_t[::1] products):
     """Fill `products` with the number of multiplications that each row needs."""
-    cdef Matrix left = view(left_rows.indptr, left_rows.indices, left_rows.data)
+    cdef Matrix left = view(left_rows)
     cdef const int64_t[::1] starts = right_rows.indptr
     cdef int64_t row, entry, total
     with nogil:
@@ -241,9 +220,9 @@ def top_k_block(
     const int32_t[::1] labels, int64_t[::1] counts, int32_t[::1] indices, float[::1] values,
 ):
     """Write rows start to stop one after another, set their counts, and return how many values that took."""
-    cdef Matrix left = view(left_rows.indptr, left_rows.indices, left_rows.data)
-    cdef Matrix right = view(right_rows.indptr, right_rows.indices, right_rows.data)
-    cdef Matrix excluded = view(excluded_rows.indptr, excluded_rows.indices, excluded_rows.data)
+    cdef Matrix left = view(left_rows)
+    cdef Matrix right = view(right_rows)
+    cdef Matrix excluded = view(excluded_rows)
     cdef Py_ssize_t columns = right_rows.shape[1], written = 0, row, entry, i
     cdef Row weights, terms, unwanted
     cdef float weight

@@ -3,8 +3,9 @@
 import numpy as np
 from scipy.sparse import csr_array, issparse, sparray, spmatrix
 
+from recdb.ext.rows import Rows
 from recdb.ext.sparse import one_per_row
-from recdb.ext.top_k import Rows, top_k
+from recdb.ext.top_k import top_k
 
 
 def nearest_neighbors(matrix: sparray | spmatrix, k: int = 100, threads: int = 2) -> sparray | spmatrix:

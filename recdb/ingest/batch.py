@@ -1,6 +1,8 @@
 """What a reader hands to the loader."""
 
 from dataclasses import dataclass
+from hashlib import blake2b
+from itertools import pairwise
 
 import numpy as np
 import pyarrow as pa
@@ -17,7 +19,6 @@ PLAYLISTS = pa.schema(
         "num_edits": pa.int64(),
         "num_tracks": pa.int64(),
         "num_holdouts": pa.int64(),
-        "digest": pa.int64(),
     }
 )
 TRACKS = pa.schema(
@@ -35,7 +36,7 @@ TRACKS = pa.schema(
 
 @dataclass(frozen=True)
 class Batch:
-    """One file's playlists. `entries` has pid, pos and track, which is a row number of `tracks`."""
+    """One file's playlists. `entries` has pid, pos and track, a row number of `tracks`, where a URI can repeat."""
 
     source: str
     is_challenge: bool
@@ -43,12 +44,44 @@ class Batch:
     tracks: pa.Table
     entries: pa.Table
 
+    @classmethod
+    def of(
+        cls,
+        source: str,
+        is_challenge: bool,
+        playlists: pa.Table,
+        lengths: np.ndarray,
+        entries: pa.Table,
+        tracks: pa.Table,
+    ) -> "Batch":
+        """From `entries` with pos, track_uri and track, which run playlist by playlist in order of position."""
+        digests = _digests(
+            playlists["name"].to_pylist(), is_challenge, np.concatenate([[0], np.cumsum(lengths)]), entries
+        )
+        pids = pa.array(np.repeat(playlists["pid"].to_numpy(), lengths))
+        entries = entries.select(["pos", "track"]).append_column("pid", pids)
+        return cls(source, is_challenge, playlists.append_column("digest", digests), tracks, entries)
+
     def only(self, wanted: list[bool]) -> "Batch":
         """The batch with just the wanted playlists and their tracks."""
         if all(wanted):
             return self
-        playlists = self.playlists.filter(wanted)
-        entries = self.entries.filter(pc.is_in(self.entries["pid"], playlists["pid"]))
-        used, numbers = np.unique(entries["track"].to_numpy(), return_inverse=True)
-        entries = entries.drop_columns("track").append_column("track", pa.array(numbers, pa.int32()))
-        return Batch(self.source, self.is_challenge, playlists, self.tracks.take(used), entries)
+        kept = np.repeat(wanted, pc.subtract(self.playlists["num_tracks"], self.playlists["num_holdouts"].fill_null(0)))
+        entries = self.entries.filter(kept)
+        uris = self.tracks["track_uri"].take(entries["track"])
+        tracks = self.tracks.filter(pc.is_in(self.tracks["track_uri"], uris))
+        entries = entries.drop_columns("track").append_column("track", pc.index_in(uris, tracks["track_uri"]))
+        return Batch(self.source, self.is_challenge, self.playlists.filter(wanted), tracks, entries)
+
+
+def _digests(titles: list[str | None], is_challenge: bool, starts: np.ndarray, entries: pa.Table) -> pa.Array:
+    """A number per playlist that changes with its role, title, positions or tracks."""
+    positions, uris = entries["pos"].to_numpy(), entries["track_uri"].combine_chunks()
+    joined = pc.binary_join(pa.ListArray.from_arrays(starts, uris), "\n").cast(pa.binary()).to_pylist()
+    digests = [
+        blake2b(
+            f"{is_challenge}{title or ''}\n".encode() + positions[start:stop].tobytes() + text, digest_size=8
+        ).digest()
+        for title, (start, stop), text in zip(titles, pairwise(starts.tolist()), joined, strict=True)
+    ]
+    return pa.array(np.frombuffer(b"".join(digests), "<i8"))

@@ -46,8 +46,7 @@ def load(
         named = [paths] if not isinstance(paths, Sequence) or isinstance(paths, str) else paths
         sources = [source for path in named for source in find_sources(Path(path), stack, progress.note)]
         connection = stack.enter_context(open_database(database_path(db), "create", threads))
-        rows = connection.execute("SELECT pid, digest, is_challenge FROM playlists").fetchall()
-        known = {pid: digest ^ is_challenge for pid, digest, is_challenge in rows}
+        known = dict(connection.execute("SELECT pid, digest FROM playlists").fetchall())
 
         # DuckDB stores one group while Python reads the next.
         writer = stack.enter_context(ThreadPoolExecutor(1))
@@ -85,7 +84,6 @@ def _admit(batch: Batch, known: dict[int, int]) -> list[bool]:
     added: dict[int, int] = {}
     is_new = []
     for pid, digest in zip(batch.playlists["pid"].to_pylist(), batch.playlists["digest"].to_pylist(), strict=True):
-        digest ^= batch.is_challenge
         earlier = known.get(pid, added.get(pid))
         if earlier is None:
             added[pid] = digest

@@ -1,6 +1,6 @@
 """The reader for MPD slices and challenge_set.json."""
 
-from hashlib import blake2b
+from collections.abc import Sequence
 from itertools import chain
 from operator import attrgetter
 from typing import Annotated
@@ -50,12 +50,6 @@ class Playlist(Struct, gc=False):
     def num_tracks(self) -> int:
         return len(self.tracks) + (self.num_holdouts or 0)
 
-    @property
-    def digest(self) -> int:
-        uris = [entry.track_uri for entry in self.tracks]
-        text = "\n".join([self.name or "", str([entry.pos for entry in self.tracks]), *uris])
-        return int.from_bytes(blake2b(text.encode(), digest_size=8).digest(), signed=True)
-
 
 class Slice(Struct):
     playlists: list[Playlist]
@@ -69,24 +63,24 @@ def read_mpd(source: Source) -> Batch:
     is_challenge = source.file_name.lower().startswith("challenge_set") or any(
         playlist.num_samples is not None or playlist.num_holdouts is not None for playlist in playlists
     )
-
     entries = list(chain.from_iterable(playlist.tracks for playlist in playlists))
-    # Most entries repeat a track, so each description goes to Arrow once.
-    numbers: dict[tuple[object, ...], int] = {}
-    tracks = [numbers.setdefault(track, len(numbers)) for track in map(attrgetter(*TRACKS.names), entries)]
-    pids = np.array([playlist.pid for playlist in playlists], np.int64)
-    return Batch(
+    listed = _columns(entries, pa.schema({"pos": pa.int32(), "track_uri": pa.string()}))
+    encoded = listed["track_uri"].combine_chunks().dictionary_encode()
+    numbers = encoded.indices.to_numpy()
+
+    # Half of all entries repeat a track. Their descriptions matter only where the first one lacks something.
+    firsts = np.flatnonzero(np.diff(np.maximum.accumulate(numbers), prepend=-1))
+    tracks = _columns([entries[first] for first in firsts.tolist()], TRACKS)
+    lacking = np.any([column.is_null().to_numpy() for column in tracks.columns], axis=0)[numbers]
+    lacking[firsts] = False
+    repeats = _columns([entries[repeat] for repeat in np.flatnonzero(lacking).tolist()], TRACKS)
+    return Batch.of(
         source.name,
         is_challenge,
-        playlists=_table(list(map(attrgetter(*PLAYLISTS.names), playlists)), PLAYLISTS),
-        tracks=_table(list(numbers), TRACKS),
-        entries=pa.table(
-            {
-                "pid": np.repeat(pids, [len(playlist.tracks) for playlist in playlists]),
-                "pos": pa.array([entry.pos for entry in entries], pa.int32()),
-                "track": pa.array(tracks, pa.int32()),
-            }
-        ),
+        _columns(playlists, PLAYLISTS),
+        np.array([len(playlist.tracks) for playlist in playlists], np.int64),
+        listed.append_column("track", encoded.indices),
+        pa.concat_tables([tracks, repeats]),
     )
 
 
@@ -97,7 +91,10 @@ def _tidy(playlist: Playlist) -> str | None:
         return f"has {len(entries):,} tracks, and the limit is {LONGEST_PLAYLIST:,}"
     if len(playlist.name or "") > LONGEST_TITLE:
         return f"has a title of more than {LONGEST_TITLE:,} characters"
-    positions = {entry.pos for entry in entries}
+    listed = [entry.pos for entry in entries]
+    if listed == list(range(len(entries))):
+        return None
+    positions = set(listed)
     if positions == {None}:
         for position, entry in enumerate(entries):
             entry.pos = position
@@ -109,5 +106,5 @@ def _tidy(playlist: Playlist) -> str | None:
     return None
 
 
-def _table(rows: list[tuple[object, ...]], schema: pa.Schema) -> pa.Table:
-    return pa.Table.from_struct_array(pa.array(rows, pa.struct(schema)))
+def _columns(rows: Sequence[Struct], schema: pa.Schema) -> pa.Table:
+    return pa.table([pa.array(list(map(attrgetter(field.name), rows)), field.type) for field in schema], schema=schema)

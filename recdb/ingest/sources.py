@@ -69,7 +69,7 @@ def find_sources(path: Path, archives: ExitStack, note: Callable[[str], None]) -
 
 
 def _on_disk(path: Path) -> Source:
-    return Source(str(path), path.name, partial(path.open, "rb"))
+    return Source(str(path), path.name, lambda: path.open("rb"))
 
 
 def _in_folder(folder: Path, archives: ExitStack) -> Iterator[Source]:

@@ -18,8 +18,7 @@ def title_tokens(title: str) -> tuple[str, ...]:
     if all(len(word) == 1 for word in words):
         words = ["".join(words)]
     tokens = {*words, *(piece for word in words for piece in PIECE.findall(word))}
-    for stem in _stemmers():
-        tokens |= {stem(token) for token in tokens if token.isalpha()}
+    tokens |= {stem(token) for token in tokens if token.isalpha() for stem in _stemmers()}
     return tuple(sorted(token for token in tokens if len(token) > 1))
 
 

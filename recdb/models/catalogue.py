@@ -12,6 +12,7 @@ class Catalogue:
     """
 
     def __init__(self, tracks: pa.Table) -> None:
+        self.table = tracks
         self.size = len(tracks)
         self.track_ids = tracks["track_id"].to_numpy()
         self.popularity = tracks["playlists"].to_numpy().astype(np.float32)
@@ -24,6 +25,11 @@ class Catalogue:
     def numbers(self, track_ids: np.ndarray) -> np.ndarray:
         """Each track id's number, or -1 for a track that these models do not know."""
         return self._numbers[np.clip(track_ids, -1, len(self._numbers) - 1)]
+
+    def recounted(self, popularity: np.ndarray) -> "Catalogue":
+        """The same tracks, numbered for another count of plays. The order keeps no trace of the old counts."""
+        table = self.table.drop_columns("playlists").append_column("playlists", pa.array(popularity))
+        return Catalogue(table.take(np.lexsort((table["uri_rank"].to_numpy(), -popularity))))
 
     def _groups(self, ids: pa.ChunkedArray) -> np.ndarray:
         """Each track's artist or album, numbered by first appearance; -1 if it has none with a played track."""

@@ -1,13 +1,14 @@
 """The training data, and the matrices that models derive from it."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Mapping
+from dataclasses import replace
 from threading import RLock
 from typing import Any, TypeVar
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from recdb.ext.sparse import one_per_row
+from recdb.ext.sparse import csr, one_per_row
 from recdb.models.catalogue import Catalogue
 from recdb.models.playlists import Playlists
 
@@ -15,17 +16,25 @@ Derived = TypeVar("Derived")
 
 
 class Corpus:
-    """Training playlists in order of pid, their catalogue, and the neighbour rows that a build has stored."""
+    """Training playlists in order of pid, with their catalogue.
+
+    `neighbor_counts` names the track models that have a table of the most played tracks' neighbours, and its k.
+    `read_neighbors` reads such a table from a build's files; without it, the table is computed in memory.
+    """
 
     def __init__(
         self,
         catalogue: Catalogue,
         playlists: Playlists,
-        stored_neighbors: Callable[[str, int], csr_array | None] = lambda model, k: None,
+        neighbor_counts: Mapping[str, int],
+        read_neighbors: Callable[["Corpus", str], csr_array] | None = None,
+        threads: int = 1,
     ) -> None:
         self.catalogue = catalogue
         self.playlists = playlists
-        self.stored_neighbors = stored_neighbors
+        self.neighbor_counts = neighbor_counts
+        self.read_neighbors = read_neighbors
+        self.threads = threads
         self._derived: dict[Hashable, Any] = {}
         self._lock = RLock()
 
@@ -37,6 +46,16 @@ class Corpus:
                 if key not in self._derived:
                     self._derived[key] = make(self, *arguments)
         return self._derived[key]
+
+    def part(self, playlists: Playlists, neighbor_counts: Mapping[str, int]) -> "Corpus":
+        """A corpus of some of these playlists, or of parts of them, that knows nothing of the rest."""
+        old, places = self.catalogue, playlists.places
+        left_out = np.bincount(self.playlists.places.indices, minlength=old.size) - np.bincount(
+            places.indices, minlength=old.size
+        )
+        catalogue = old.recounted(np.maximum(old.popularity - left_out, 0))
+        places = csr(places.data, catalogue.numbers(old.track_ids)[places.indices], places.indptr, old.size)
+        return Corpus(catalogue, replace(playlists, places=places), neighbor_counts, threads=self.threads)
 
     def own_rows(self, queries: Playlists) -> csr_array:
         """Marks, for each query that is a training playlist, that playlist."""

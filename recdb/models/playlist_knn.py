@@ -6,8 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import csr_array
 
+from recdb.ext.rows import Rows
 from recdb.ext.sparse import normalized, reduce_rows
-from recdb.ext.top_k import Rows, Tversky, top_k
+from recdb.ext.top_k import Tversky, top_k
 from recdb.models.base import Settings
 from recdb.models.bm25 import Bm25
 from recdb.models.corpus import Corpus

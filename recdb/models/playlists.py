@@ -39,7 +39,6 @@ class Playlists:
         given = csr(places, tracks, offsets(counts), catalogue.size)
         spans = reduce_rows(given, np.maximum) - reduce_rows(given, np.minimum) + 1
         titles = pc.utf8_lower(pc.utf8_trim_whitespace(titles)).fill_null("")
-        titled = pc.binary_length(titles).to_numpy() > 0
 
         first = np.sort(np.unique(owners << 32 | (tracks + 1), return_index=True)[1])
         first = first[tracks[first] >= 0]
@@ -49,7 +48,7 @@ class Playlists:
             pids.fill_null(-1).to_numpy(),
             titles,
             tokens,
-            nearest_categories(titled, counts, spans),
+            nearest_categories(_is_given(titles), counts, spans),
             clusters.fill_null(0).to_numpy(),
         )
 
@@ -83,5 +82,13 @@ class Playlists:
         return with_values(self.places, np.ones(self.places.nnz, np.float32))
 
     @property
+    def titled(self) -> np.ndarray:
+        return _is_given(self.titles)
+
+    @property
     def sizes(self) -> np.ndarray:
         return lengths(self.places)
+
+
+def _is_given(titles: pa.Array) -> np.ndarray:
+    return pc.binary_length(titles).to_numpy() > 0

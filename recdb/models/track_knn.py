@@ -6,8 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import csr_array, vstack
 
+from recdb.ext.rows import Rows
 from recdb.ext.sparse import csr, heads, one_per_row, steps_from_end, where, with_values
-from recdb.ext.top_k import Rows, top_k
+from recdb.ext.top_k import top_k
 from recdb.models.base import Settings
 from recdb.models.corpus import Corpus
 from recdb.models.playlists import Playlists
@@ -36,7 +37,7 @@ class TrackKnn:
         """`seeds` with its columns renumbered as rows of a second matrix, which has their k nearest tracks."""
         tracks, slots = np.unique(seeds.indices, return_inverse=True)
         # The table holds the most played tracks, which have the lowest numbers. Rarer rows are cheap to compute.
-        table = corpus.stored_neighbors(self.name, k)
+        table = corpus.derived(_table, self) if k <= corpus.neighbor_counts.get(self.name, 0) else None
         stored = 0 if table is None else int(np.searchsorted(tracks, table.shape[0]))
         parts = [heads(table, k, tracks[:stored])] if stored else []
         if stored < len(tracks):
@@ -51,6 +52,18 @@ class TrackKnn:
         if settings["power"] != 1:
             rows = with_values(rows, rows.data ** np.float32(settings["power"]))
         return top_k(seeds, rows, depth, exclude=queries.places)
+
+
+def tabled_tracks(played: int) -> int:
+    """How many of the most played tracks have neighbours that cost more to compute than to keep."""
+    return min(played, max(2048, played // 50))
+
+
+def _table(corpus: Corpus, model: TrackKnn) -> csr_array:
+    if corpus.read_neighbors:
+        return corpus.read_neighbors(corpus, model.name)
+    tracks = np.arange(tabled_tracks(corpus.catalogue.played))
+    return model.compute(corpus, tracks, corpus.neighbor_counts[model.name], ordered=True, threads=corpus.threads)
 
 
 def _prepare(corpus: Corpus, make: Callable[[Corpus], Factors]) -> tuple[csr_array, Rows, np.ndarray | None]:

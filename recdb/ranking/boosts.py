@@ -6,14 +6,18 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import csr_array
 
+from recdb.ext.rows import Rows
 from recdb.ext.sparse import csr, heads, normalized, one_per_row, steps_from_end, where, with_values
-from recdb.ext.top_k import Rows, top_k
+from recdb.ext.top_k import top_k
 from recdb.models.base import Settings
 from recdb.models.catalogue import group_count
 from recdb.models.corpus import Corpus
 from recdb.models.registry import TRACK_MODELS
 from recdb.ranking.blend import blend
 from recdb.ranking.context import Context
+
+# The model whose neighbours the boosts with a `k` read.
+SIMILARITY = "cf_track"
 
 
 @dataclass(frozen=True)
@@ -30,11 +34,6 @@ class Boost:
             return ranking
         parts = [(1.0, normalized(ranking, self.norm)), (settings["weight"], self.bonus(context, settings, ranking))]
         return blend(context.queries, parts, context.ranking_depth)
-
-
-def similarity_model(settings: Settings) -> str:
-    """The model whose neighbours a boost with a `k` reads."""
-    return "cbf_track_album_artist" if settings.get("by_content") else "cf_track"
 
 
 def _gap_bonus(context: Context, settings: Settings, ranking: csr_array) -> csr_array:
@@ -69,7 +68,7 @@ def _album_bonus(context: Context, settings: Settings, ranking: csr_array) -> cs
 
 
 def _neighbors(context: Context, settings: Settings, seeds: csr_array) -> tuple[csr_array, csr_array]:
-    return TRACK_MODELS[similarity_model(settings)].neighbors(context.corpus, seeds, int(settings["k"]))
+    return TRACK_MODELS[SIMILARITY].neighbors(context.corpus, seeds, int(settings["k"]))
 
 
 def _album_tracks(corpus: Corpus) -> Rows:

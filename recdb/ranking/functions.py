@@ -1,7 +1,6 @@
 """The ranking steps and the kernel as DuckDB functions over Arrow batches."""
 
 from collections.abc import Callable
-from typing import Protocol
 
 import duckdb
 import numpy as np
@@ -19,6 +18,7 @@ from recdb.ranking.cut import top_tracks
 from recdb.ranking.ensemble import candidates, ensemble
 from recdb.ranking.ranker import Ranker
 from recdb.store.sql_files import sql
+from recdb.store.udf import register
 
 SEEDS = (
     "STRUCT(pid BIGINT, title VARCHAR, tokens VARCHAR[], entries STRUCT(pos INTEGER, track_id INTEGER)[], "
@@ -28,30 +28,17 @@ RANKING = f"STRUCT(seeds {SEEDS}, track_ids INTEGER[], scores FLOAT[])"
 NEIGHBORS = "STRUCT(id BIGINT, similarity FLOAT)[]"
 
 
-class Build(Protocol):
-    """Where the functions get their models, on first use."""
-
-    @property
-    def ranker(self) -> Ranker: ...
-
-    def seeds_of(self, pids: np.ndarray) -> pa.StructArray: ...
+SeedSource = Callable[[np.ndarray], pa.StructArray]
 
 
-def register_functions(connection: duckdb.DuckDBPyConnection, build: Build) -> None:
+def register_ranking(connection: duckdb.DuckDBPyConnection, functions: "Functions") -> None:
     """Give the connection's DuckDB instance the functions, and the macros that turn them into lists."""
-    functions = Functions(build)
-
-    def register(name: str, function: Callable[..., pa.Array], parameters: list[str], result: str) -> None:
-        types = [connection.sqltype(parameter) for parameter in parameters]
-        # Declaring side effects keeps the planner from running a costly call twice, or while it plans.
-        connection.create_function(name, function, types, connection.sqltype(result), type="arrow", side_effects=True)
-
-    register("knn", functions.knn, ["VARCHAR", "BIGINT", "BIGINT"], NEIGHBORS)
-    register("candidates", functions.candidates, [SEEDS, "VARCHAR"], RANKING)
-    register("ensemble", functions.ensemble, [SEEDS], RANKING)
+    register(connection, "knn", functions.knn, "VARCHAR", "BIGINT", "BIGINT", NEIGHBORS)
+    register(connection, "candidates", functions.candidates, SEEDS, "VARCHAR", RANKING)
+    register(connection, "ensemble", functions.ensemble, SEEDS, RANKING)
     for boost in BOOSTS:
-        register(boost.name, functions.reranking(boost), [RANKING], RANKING)
-    register("top_tracks", functions.top_tracks, [RANKING, "BIGINT"], RANKING)
+        register(connection, boost.name, functions.reranking(boost), RANKING, RANKING)
+    register(connection, "top_tracks", functions.top_tracks, RANKING, "BIGINT", RANKING)
     for macro in ("rank_tracks", "recdb_pack"):
         connection.execute(sql(f"live/{macro}"))
 
@@ -59,8 +46,10 @@ def register_functions(connection: duckdb.DuckDBPyConnection, build: Build) -> N
 class Functions:
     """Converts between SQL values, which hold track ids, and the models' matrices."""
 
-    def __init__(self, build: Build) -> None:
-        self._build = build
+    def __init__(self, ranker: Callable[[], Ranker], seeds_of: SeedSource | None = None) -> None:
+        """`ranker` is called when it is first needed. Without `seeds_of`, `knn` serves only the track models."""
+        self._ranker = ranker
+        self._seeds_of = seeds_of
 
     def candidates(self, seeds: pa.ChunkedArray, models: pa.ChunkedArray) -> pa.Array:
         def rank(rows: np.ndarray, model: str) -> pa.Array:
@@ -88,7 +77,7 @@ class Functions:
         return _per_distinct(lambda rows, model, k: self._knn(model, ids.to_numpy()[rows], k), models, counts)
 
     def _knn(self, model: str, ids: np.ndarray, k: int) -> pa.Array:
-        ranker = self._build.ranker
+        ranker = self._ranker()
         corpus = ranker.corpus
         if k < 1:
             raise RecdbError(f"knn needs a k of at least 1, not {k}.")
@@ -99,13 +88,13 @@ class Functions:
                     f"The models know no track_id {ids[tracks.argmin()]}. If it is new, run `recdb build`."
                 )
             nearest = TRACK_MODELS[model].compute(corpus, tracks, k, ordered=True, threads=ranker.threads)
-        elif model in PLAYLIST_MODELS:
+        elif model in PLAYLIST_MODELS and self._seeds_of:
 
             def step(context: Context, _: np.ndarray) -> csr_array:
                 settings = context.settings(model) | {"k": k, "power": 1}
                 return PLAYLIST_MODELS[model].neighbors(corpus, context.queries, settings, ordered=True)
 
-            nearest = ranker.run(Playlists.from_seeds(self._build.seeds_of(ids), corpus.catalogue), step)
+            nearest = ranker.run(Playlists.from_seeds(self._seeds_of(ids), corpus.catalogue), step)
             labels = corpus.playlists.pids
         else:
             raise RecdbError(f"knn has no model {model!r}. It has {', '.join([*TRACK_MODELS, *PLAYLIST_MODELS])}.")
@@ -115,14 +104,14 @@ class Functions:
         return _lists(nearest, pairs)
 
     def _rank(self, seeds: pa.ChunkedArray, step: Callable[[Context, np.ndarray], csr_array]) -> pa.Array:
-        ranker = self._build.ranker
+        ranker = self._ranker()
         catalogue, given = ranker.corpus.catalogue, seeds.combine_chunks()
         ranking = ranker.run(Playlists.from_seeds(given, catalogue), step)
         columns = [given, _lists(ranking, catalogue.track_ids[ranking.indices]), _lists(ranking, ranking.data)]
         return pa.StructArray.from_arrays(columns, ["seeds", "track_ids", "scores"])
 
     def _scores(self, rankings: pa.StructArray) -> csr_array:
-        catalogue = self._build.ranker.corpus.catalogue
+        catalogue = self._ranker().corpus.catalogue
         track_ids, scores = rankings.field("track_ids"), rankings.field("scores")
         counts = track_ids.value_lengths().fill_null(0)
         if counts != scores.value_lengths().fill_null(0):

@@ -4,7 +4,7 @@ from recdb.challenge import CATEGORIES
 from recdb.errors import RecdbError
 from recdb.models.parameters import Parameters
 from recdb.models.registry import MODELS, TRACK_MODELS
-from recdb.ranking.boosts import BOOSTS, similarity_model
+from recdb.ranking.boosts import BOOSTS, SIMILARITY
 
 PAPER = "paper"
 DEFAULT_METHOD = PAPER
@@ -25,7 +25,7 @@ def neighbor_counts(method: str, parameters: Parameters) -> dict[str, int]:
         else:
             used, boosts = [method] if method in TRACK_MODELS else [], []
         wanted = [(model, parameters.of(model, category)["k"]) for model in used]
-        wanted += [(similarity_model(boost), boost["k"]) for boost in boosts if boost["weight"] and "k" in boost]
+        wanted += [(SIMILARITY, boost["k"]) for boost in boosts if boost["weight"] and "k" in boost]
         for model, k in wanted:
             counts[model] = max(counts.get(model, 0), int(k))
     return counts

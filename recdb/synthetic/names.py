@@ -6,12 +6,20 @@ import numpy as np
 
 from recdb.synthetic.corpus import TASTES
 
-ADJECTIVES = ["Amber", "Bitter", "Blue", "Brave", "Broken", "Burning", "Copper", "Crooked", "Distant", "Electric", "Empty", "Faded", "Frozen", "Gentle", "Golden", "Hollow", "Honest", "Idle", "Lonely", "Lost", "Lucky", "Midnight", "Neon", "Northern", "Open", "Paper", "Quiet", "Restless", "Rolling", "Secret", "Silver", "Slow", "Sudden", "Sweet", "Velvet", "Wild", "Wooden"]
-NOUNS = ["Anchor", "Arrow", "Avenue", "Balloon", "Bridge", "Canyon", "Carousel", "Compass", "Daylight", "Echo", "Ember", "Engine", "Feather", "Fever", "Garden", "Harbour", "Heart", "Highway", "Horizon", "Island", "Lantern", "Letter", "Meadow", "Mirror", "Moon", "Ocean", "Orchard", "Parade", "Radio", "River", "Shadow", "Signal", "Skyline", "Sparrow", "Static", "Station", "Thunder", "Tide", "Valley", "Window", "Winter"]
-ENSEMBLES = ["Band", "Brothers", "Choir", "Club", "Collective", "Crew", "Duo", "Kids", "Machine", "Orchestra", "Project", "Quartet", "Sisters"]
-GENRES = ["pop", "rap", "country", "rock", "indie", "house", "soul", "jazz", "folk", "metal", "latin", "reggae", "blues", "punk", "disco", "gospel"]
-STYLES = ["new", "classic", "mellow", "dark", "summer", "underground"]
-OCCASIONS = ["chill", "party", "workout", "roadtrip", "study", "throwbacks", "favourites", "morning", "sleep", "wedding"]
+ADJECTIVES = (
+    "Amber Bitter Blue Brave Broken Burning Copper Crooked Distant Electric Empty Faded Frozen Gentle Golden Hollow "
+    "Honest Idle Lonely Lost Lucky Midnight Neon Northern Open Paper Quiet Restless Rolling Secret Silver Slow "
+    "Sudden Sweet Velvet Wild Wooden"
+).split()
+NOUNS = (
+    "Anchor Arrow Avenue Balloon Bridge Canyon Carousel Compass Daylight Echo Ember Engine Feather Fever Garden "
+    "Harbour Heart Highway Horizon Island Lantern Letter Meadow Mirror Moon Ocean Orchard Parade Radio River Shadow "
+    "Signal Skyline Sparrow Static Station Thunder Tide Valley Window Winter"
+).split()
+ENSEMBLES = "Band Brothers Choir Club Collective Crew Duo Kids Machine Orchestra Project Quartet Sisters".split()
+GENRES = "pop rap country rock indie house soul jazz folk metal latin reggae blues punk disco gospel".split()
+STYLES = "new classic mellow dark summer underground".split()
+OCCASIONS = "chill party workout roadtrip study throwbacks favourites morning sleep wedding".split()
 BASE62 = np.frombuffer((digits + ascii_letters).encode(), np.uint8)
 
 

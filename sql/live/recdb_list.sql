@@ -4,7 +4,7 @@ SELECT coalesce(_stored_list, recdb_pack(_ranking)) AS _list
 FROM (
     SELECT
         _stored_list,
-        CASE WHEN _stored_list IS NULL THEN rank_tracks(_missing.seeds, recdb_method(), _n::BIGINT) END AS _ranking
+        CASE WHEN _stored_list IS NULL THEN rank_tracks(seeds(_pid::BIGINT), recdb_method(), _n::BIGINT) END AS _ranking
     FROM (
         SELECT
             _pid,
@@ -16,5 +16,4 @@ FROM (
         LEFT JOIN playlists AS _playlist ON _playlist.pid = _pid
         LEFT JOIN recdb_lists AS _stored ON _stored.pid = _pid
     )
-    LEFT JOIN playlist_seeds AS _missing ON _missing.pid = CASE WHEN _stored_list IS NULL THEN _pid END
 );

@@ -1,0 +1,61 @@
+"""Small hand-made corpora, and ways to ask recdb."""
+
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import recdb
+
+RECDB = [sys.executable, "-P", "-c", "from recdb.cli import main; main()"]
+ALL_LISTS = """
+    SELECT pid, list(track_uri ORDER BY rank), list(score ORDER BY rank)
+    FROM playlists, continue_playlist(pid, 500) GROUP BY pid ORDER BY pid
+"""
+
+
+def uri(number, kind="track"):
+    return f"spotify:{kind}:{number:022}"
+
+
+def entry(track, pos, **fields):
+    """Five tracks make an album, and two albums an artist."""
+    return {
+        "pos": pos,
+        "track_uri": uri(track),
+        "track_name": f"Track {track}",
+        "artist_uri": uri(track // 10, "artist"),
+        "artist_name": f"Artist {track // 10}",
+        "album_uri": uri(track // 5, "album"),
+        "album_name": f"Album {track // 5}",
+        "duration_ms": 200_000,
+    } | fields
+
+
+def playlist(pid, tracks, name="mix", positions=None, **fields):
+    places = range(len(tracks)) if positions is None else positions
+    return {"pid": pid, "name": name, "tracks": list(map(entry, tracks, places))} | fields
+
+
+def query(pid, tracks, name=None, positions=None):
+    return playlist(pid, tracks, name, positions, num_samples=len(tracks), num_holdouts=10)
+
+
+def write(path, playlists):
+    path = Path(path)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(json.dumps({"playlists": playlists}))
+    return path
+
+
+def rows(statement, db=None):
+    with recdb.connect(db) as connection:
+        return connection.execute(statement).fetchall()
+
+
+def run(*arguments, status=0, **options):
+    """Run the real command. It must end with `status`, and never in a traceback."""
+    result = subprocess.run([*RECDB, *map(str, arguments)], capture_output=True, text=True, timeout=300, **options)
+    assert result.returncode == status, result.stderr
+    assert "Traceback" not in result.stderr
+    return result
