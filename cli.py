@@ -1,5 +1,6 @@
 """The recdb command. Each command parses, calls the library and prints: results to stdout, progress to stderr."""
 
+import json
 import re
 import sys
 from enum import StrEnum
@@ -34,6 +35,16 @@ class Format(StrEnum):
     json = "json"
 
 
+class Level(StrEnum):
+    track = "track"
+    artist = "artist"
+
+
+class ScoreFormat(StrEnum):
+    table = "table"
+    json = "json"
+
+
 class Dialect(StrEnum):
     recsys = "2018"
     aicrowd = "aicrowd"
@@ -42,10 +53,14 @@ class Dialect(StrEnum):
 Database = Annotated[Path, typer.Option("--db", envvar="RECDB_DB", metavar="FILE", help="The database.")]
 Method = Annotated[
     str | None,
-    typer.Option(metavar="NAME", help="Rank with `paper` (the default) or with one model, such as cf_track."),
+    typer.Option(metavar="NAME", help="Rank with `rerank` (the default), `paper` or one model, such as cf_track."),
 ]
 Stored = Annotated[Store | None, typer.Option(case_sensitive=False, help="Whose lists to store; all by default.")]
 Threads = Annotated[int | None, typer.Option(min=1, metavar="N", help="Threads to use; one per core by default.")]
+Seed = Annotated[int, typer.Option(min=0, max=2**31, metavar="N", help="Decides which playlists are hidden.")]
+Hidden = Annotated[
+    int | None, typer.Option(min=1, metavar="N", help="How many to hide; by default a tenth, up to 10,000.")
+]
 DEFAULT_DATABASE = Path("recdb.duckdb")
 
 
@@ -119,7 +134,12 @@ def build(
     --method and --store stand until others are given. A stopped build goes on where it was.
     """
     report = recdb.build(db, method=method, store=store, threads=threads, progress=progress)
-    summary = f"method {report.method}, trained on {_count(report.playlists, 'playlist')}, lists stored: {report.store}"
+    built = report.build
+    summary = (
+        f"method {built.ranked_by}, trained on {_count(built.playlists, 'playlist')}, lists stored: {built.stored}"
+    )
+    if built.note and report.changed:
+        typer.echo(built.note)
     typer.echo(f"Built {db}: {summary}." if report.changed else f"{db} is up to date: {summary}.")
 
 
@@ -153,6 +173,7 @@ def info(db: Database = DEFAULT_DATABASE) -> None:
     if built := state.build:
         trained = _count(built.playlists, "playlist")
         lines["Build"] = f"method {built.method}, trained on {trained}, {built.built_at:%Y-%m-%d %H:%M} UTC"
+        lines |= {"Note": built.note} if built.note else {}
         lines["Stored"] = f"{_count(state.stored_lists, 'list')} (--store {built.stored})"
     stale = " ".join(state.out_of_date)
     lines["Status"] = f"out of date. {stale} Run `recdb build`." if stale else "up to date"
@@ -175,6 +196,120 @@ def export_submission(
     """Write the challenge playlists' lists as a submission."""
     written = recdb.export_submission(file, db, team=team, email=email, dialect=dialect, progress=progress)
     typer.echo(f"Wrote {written.path}: {_count(written.playlists, 'playlist')}, 500 tracks each.")
+
+
+@app.command()
+def evaluate(
+    db: Database = DEFAULT_DATABASE,
+    method: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="A method to score. Repeat it to compare.")
+    ] = None,
+    ablate: Annotated[bool, typer.Option("--ablate", help="Also show what each part of a method adds.")] = False,
+    level: Annotated[Level, typer.Option(case_sensitive=False, help="What counts as a hit.")] = Level.track,
+    whole: Annotated[
+        bool, typer.Option("--whole", help="Hide only the playlists' ends, and train on the rest.")
+    ] = False,
+    holdouts: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Score the challenge playlists by these answers.")
+    ] = None,
+    submission: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="With --holdouts, score this submission.")
+    ] = None,
+    report: Annotated[Path | None, typer.Option(metavar="FILE.html", help="Also write a page with plots.")] = None,
+    output_format: Annotated[
+        ScoreFormat, typer.Option("--format", case_sensitive=False, help="How to print scores.")
+    ] = ScoreFormat.table,
+    seed: Seed = 0,
+    playlists: Hidden = None,
+    threads: Threads = None,
+) -> None:
+    """Score methods on playlists that they never saw.
+
+    Example: recdb evaluate --method rerank --method paper
+    """
+    from recdb.evaluation.report import check_report
+    from recdb.evaluation.tables import as_text
+
+    if report:
+        check_report(report, db)
+    found = recdb.evaluate(
+        db,
+        methods=method or (),
+        ablate=ablate,
+        level=level,
+        seed=seed,
+        playlists=playlists,
+        whole=whole,
+        holdouts=holdouts,
+        submission=submission,
+        threads=threads,
+        progress=progress,
+    )
+    typer.echo(json.dumps(found.as_dict()) if output_format == ScoreFormat.json else as_text(found))
+    if report:
+        recdb.write_report(found, report, db)
+        progress.note(f"Wrote {report}.")
+
+
+@app.command()
+def split(
+    folder: Annotated[Path, typer.Argument(metavar="FOLDER", help="A new or empty folder.")],
+    db: Database = DEFAULT_DATABASE,
+    seed: Seed = 0,
+    playlists: Hidden = None,
+    for_tuning: Annotated[bool, typer.Option("--for-tuning", help="Write the split that `tune` uses instead.")] = False,
+) -> None:
+    """Write evaluate's split in the challenge's formats."""
+    written = recdb.write_split(folder, db, seed=seed, playlists=playlists, for_tuning=for_tuning, progress=progress)
+    typer.echo(
+        f"Wrote {folder}: {_count(written.playlists, 'playlist')} to learn from and {written.queries:,} to continue."
+    )
+
+
+@app.command()
+def tune(
+    db: Database = DEFAULT_DATABASE,
+    minutes: Annotated[float, typer.Option(metavar="N", help="The time budget.")] = 10,
+    seed: Seed = 0,
+    threads: Threads = None,
+) -> None:
+    """Search for better parameters of the paper's system.
+
+    They are adopted only if they win on playlists that the search never saw. A stopped search goes on where it was.
+    """
+    from recdb.evaluation.tables import side_by_side, summary_line
+
+    report = recdb.tune(db, minutes=minutes, seed=seed, threads=threads, progress=progress)
+    typer.echo(
+        f"{report.trials:,} trials, judged on {summary_line(report.evaluation)}\n\n{side_by_side(report.evaluation)}\n"
+    )
+    gain = report.evaluation.differences["tuned"].mean["ndcg"]
+    verdict = "adopted. `recdb build --method paper` uses them" if report.adopted else "not adopted. The old ones stand"
+    typer.echo(
+        f"NDCG changed by {gain.value:+.4f} ({gain.low:+.4f} to {gain.high:+.4f}), so the new parameters are {verdict}."
+    )
+
+
+@app.command()
+def parameters(
+    db: Database = DEFAULT_DATABASE,
+    export: Annotated[Path | None, typer.Option(metavar="FILE", help="Write them to a TOML file.")] = None,
+    load: Annotated[Path | None, typer.Option(metavar="FILE", help="Take them from a TOML file.")] = None,
+    reset: Annotated[bool, typer.Option("--reset", help="Return to the defaults.")] = False,
+) -> None:
+    """Print, export, load or reset the parameters."""
+    from recdb.building.parameters import parameters_text
+
+    if sum(map(bool, (export, load, reset))) > 1:
+        raise recdb.RecdbError("Give one of --export, --load and --reset at a time.")
+    if export:
+        recdb.export_parameters(export, db)
+        typer.echo(f"Wrote {export}.")
+    elif load or reset:
+        recdb.load_parameters(load, db)
+        typer.echo(f"The next `recdb build` uses {f'the parameters of {load}' if load else 'the default parameters'}.")
+    else:
+        typer.echo(parameters_text(db), nl=False)
 
 
 def _count(number: int, noun: str) -> str:

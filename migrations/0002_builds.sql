@@ -8,6 +8,9 @@ CREATE TABLE recdb_options (
 CREATE TABLE recdb_build (
     build_id VARCHAR NOT NULL,
     method VARCHAR NOT NULL,
+    -- The method that made the lists. It is 'paper' where the re-ranker was not worth using, and the note says why.
+    ranked_by VARCHAR NOT NULL,
+    note VARCHAR,
     stored VARCHAR NOT NULL,
     data_fingerprint VARCHAR NOT NULL,
     playlists BIGINT NOT NULL,

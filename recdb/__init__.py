@@ -7,22 +7,58 @@ from recdb.errors import RecdbError
 
 if TYPE_CHECKING:
     from recdb.building.builder import build
+    from recdb.building.parameters import export_parameters, load_parameters
     from recdb.building.status import info
     from recdb.connection import connect
+    from recdb.evaluation.evaluate import evaluate
+    from recdb.evaluation.report import write_report
+    from recdb.evaluation.split_files import write_split
     from recdb.export.submission import export_submission
     from recdb.ext.nearest import nearest_neighbors
     from recdb.ingest.loader import load
+    from recdb.models.custom import Query, TrainingData
+    from recdb.ranking.methods import register_model, unregister_model
+    from recdb.tuning.tune import tune
 
-__all__ = ["RecdbError", "build", "connect", "export_submission", "info", "load", "nearest_neighbors"]
+__all__ = [
+    "Query",
+    "RecdbError",
+    "TrainingData",
+    "build",
+    "connect",
+    "evaluate",
+    "export_parameters",
+    "export_submission",
+    "info",
+    "load",
+    "load_parameters",
+    "nearest_neighbors",
+    "register_model",
+    "tune",
+    "unregister_model",
+    "write_report",
+    "write_split",
+]
 
 # Imported on first use, so that `recdb --help` waits for none of DuckDB, SciPy and Arrow.
 _MODULES = {
-    "build": "building.builder",
-    "connect": "connection",
-    "export_submission": "export.submission",
-    "info": "building.status",
-    "load": "ingest.loader",
-    "nearest_neighbors": "ext.nearest",
+    name: module
+    for module, names in {
+        "building.builder": "build",
+        "building.parameters": "export_parameters load_parameters",
+        "building.status": "info",
+        "connection": "connect",
+        "evaluation.evaluate": "evaluate",
+        "evaluation.report": "write_report",
+        "evaluation.split_files": "write_split",
+        "export.submission": "export_submission",
+        "ext.nearest": "nearest_neighbors",
+        "ingest.loader": "load",
+        "models.custom": "Query TrainingData",
+        "ranking.methods": "register_model unregister_model",
+        "tuning.tune": "tune",
+    }.items()
+    for name in names.split()
 }
 
 

@@ -8,7 +8,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from duckdb import DuckDBPyConnection
 
-from recdb.building.folder import ModelFolder
+from recdb.building.fitted import Fitted
+from recdb.building.folder import ModelFolder, Snapshot
 from recdb.building.loaded import LoadedBuild
 from recdb.errors import RecdbError
 from recdb.machine import default_threads
@@ -40,7 +41,7 @@ def connect(path: PathLike | None = None, *, read_only: bool = True, threads: in
     return connection
 
 
-class _SeedReader:
+class SeedReader:
     """Looks playlists up with a query of its own. As a join, the same look-up would aggregate every playlist."""
 
     def __init__(self, cursor: DuckDBPyConnection) -> None:
@@ -59,7 +60,7 @@ class _SeedReader:
 
 def _add_live_catalog(connection: DuckDBPyConnection, file: Path, threads: int) -> None:
     record = current_build(connection)
-    models = LoadedBuild(ModelFolder(file, record.build_id) if record else None, threads)
+    models = LoadedBuild(ModelFolder.of(file, record.build_id) if record else None, threads)
     names = connection.execute(sql("live/names")).fetchall()
     connection.execute("USE memory")
     for (name,) in names:
@@ -68,10 +69,10 @@ def _add_live_catalog(connection: DuckDBPyConnection, file: Path, threads: int) 
     for macro in STORED_MACROS:
         if macro not in LIVE_MACROS:
             connection.execute(sql(f"stored/{macro}"))
-    seeds = _SeedReader(connection.cursor())
+    seeds = SeedReader(connection.cursor())
     register(connection, "seeds", lambda pids: seeds.read(pids.to_numpy()), "BIGINT", SEEDS)
     register_ranking(connection, Functions(models.ranker, seeds.read))
-    connection.execute(f"CREATE MACRO recdb_method() AS {literal(record.method if record else DEFAULT_METHOD)}")
+    connection.execute(f"CREATE MACRO recdb_method() AS {literal(record.ranked_by if record else DEFAULT_METHOD)}")
     for macro in LIVE_MACROS:
         connection.execute(sql(f"live/{macro}"))
     _bind_neighbors(connection, models)
@@ -86,23 +87,24 @@ def _add_live_catalog(connection: DuckDBPyConnection, file: Path, threads: int) 
 def _bind_neighbors(connection: DuckDBPyConnection, models: LoadedBuild) -> None:
     """Make the view `neighbors` over the Parquet files where they are now, or one that says why there is none."""
     try:
-        folder, manifest = models.folder, models.manifest
+        folder = models.folder
         if not folder.is_whole():
             raise RecdbError(folder.missing_message)
-        if not manifest.neighbor_counts:
-            raise RecdbError(f"The method {manifest.recipe.method} has no track neighbours. knn() gives any model's.")
+        fitted = folder.read(Fitted)
+        if not fitted.neighbor_counts:
+            raise RecdbError(f"The method {fitted.method} has no track neighbours. knn() gives any model's.")
     except RecdbError as error:
         connection.execute(
             f"CREATE OR REPLACE VIEW neighbors AS SELECT * FROM range(1) WHERE error({literal(str(error))})"
         )
         return
-    counts = ", ".join(f"({literal(model)}, {k})" for model, k in manifest.neighbor_counts.items())
+    counts = ", ".join(f"({literal(model)}, {k})" for model, k in fitted.neighbor_counts.items())
     files = literal(pattern(folder.path / "neighbors") + "/*/*.parquet")
     tracks = literal(pattern(folder.catalogue_file))
     connection.execute(f"""
         CREATE VIEW recdb_neighbor_models AS FROM (VALUES {counts}) AS models(model, k);
         CREATE VIEW recdb_neighbor_files AS FROM read_parquet({files}, hive_partitioning = false);
         CREATE VIEW recdb_unstored_tracks AS FROM read_parquet({tracks}, file_row_number = true)
-            WHERE file_row_number >= {manifest.stored_tracks};
+            WHERE file_row_number >= {folder.read(Snapshot).stored_tracks};
     """)
     connection.execute(sql("live/neighbors"))

@@ -10,3 +10,7 @@ class BadFileError(RecdbError):
 
     def __init__(self, name: str, cause: str, remedy: str = "Get a fresh copy of the file, or leave it out.") -> None:
         super().__init__(f"{name}: {cause.rstrip('.')}. {remedy}")
+
+
+class BusyError(RecdbError):
+    """Another process has the database open."""

@@ -1,16 +1,20 @@
 """A build's models, read from their folder as they are needed."""
 
-from functools import cached_property
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from threading import Lock
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
+from duckdb import DuckDBPyConnection
 from scipy.sparse import csr_array
 
-from recdb.building.folder import MODEL_VERSION, Manifest, ModelFolder
+from recdb.building.fitted import Fitted
+from recdb.building.folder import ModelFolder
+from recdb.building.recipe import MODEL_VERSION, Recipe
+from recdb.building.snapshot import write_snapshot
 from recdb.errors import RecdbError
 from recdb.ext.rows import Rows
 from recdb.ext.sparse import csr, offsets
@@ -18,6 +22,8 @@ from recdb.models.catalogue import Catalogue
 from recdb.models.corpus import Corpus
 from recdb.models.parameters import Parameters
 from recdb.models.playlists import Playlists
+from recdb.models.registry import MODELS
+from recdb.progress import Progress
 from recdb.ranking.ranker import Ranker
 
 
@@ -36,34 +42,28 @@ class LoadedBuild:
             raise RecdbError("The database has no models yet. Run `recdb build`.")
         return self._folder
 
-    @cached_property
-    def manifest(self) -> Manifest:
-        manifest = self.folder.read_manifest()
-        if manifest.recipe.model_version != MODEL_VERSION:
-            raise RecdbError(f"{self.folder.path}: another version of recdb made these models. Run `recdb build`.")
-        return manifest
-
     def ranker(self) -> Ranker:
-        with self._lock, self.folder.reading():
+        with self._lock:
             if self._ranker is None:
-                catalogue = Catalogue(_read(self.folder.catalogue_file))
-                files = self.folder.seed_files(self.manifest, "training")
-                blocks = [Playlists.from_seeds(_read(file)["seeds"].combine_chunks(), catalogue) for file in files]
-                corpus = Corpus(
-                    catalogue,
-                    Playlists.joined(blocks),
-                    self.manifest.neighbor_counts,
-                    self._read_neighbors,
-                    self._threads,
-                )
-                self._ranker = Ranker(corpus, Parameters(self.manifest.recipe.parameters), self._threads)
+                recipe, fitted = self.folder.read(Recipe), self.folder.read(Fitted)
+                if recipe.model_version != MODEL_VERSION:
+                    raise RecdbError(
+                        f"{self.folder.path}: another version of recdb made these models. Run `recdb build`."
+                    )
+                if absent := [name for name in recipe.custom_versions if name not in MODELS]:
+                    raise RecdbError(
+                        f"The build has the model {absent[0]}. Register it with recdb.register_model, or build again."
+                    )
+                catalogue, playlists = read_snapshot(self.folder)
+                corpus = Corpus(catalogue, playlists, fitted.neighbor_counts, self._read_neighbors, self._threads)
+                self._ranker = Ranker(corpus, Parameters(recipe.parameters), fitted.reranker)
             return self._ranker
 
     def _read_neighbors(self, corpus: Corpus, model: str) -> csr_array:
         catalogue = corpus.catalogue
         counts, tracks, similarities = [], [], []
         with self.folder.reading():
-            for file, numbers in self.folder.neighbor_files(self.manifest, model).items():
+            for file, numbers in self.folder.neighbor_files(model).items():
                 block = _read(file)
                 order = pc.index_in(pa.array(catalogue.track_ids[numbers]), block["track_id"])
                 lists = block["nearest"].take(order).combine_chunks()
@@ -73,6 +73,22 @@ class LoadedBuild:
                 similarities.append(pairs.field("similarity").to_numpy())
             indptr = offsets(np.concatenate(counts))
             return Rows(csr(np.concatenate(similarities), np.concatenate(tracks), indptr, catalogue.size)).to_csr()
+
+
+def read_snapshot(folder: ModelFolder) -> tuple[Catalogue, Playlists]:
+    with folder.reading():
+        catalogue = Catalogue(_read(folder.catalogue_file))
+        files = folder.seed_files("training")
+        blocks = [Playlists.from_seeds(_read(file)["seeds"].combine_chunks(), catalogue) for file in files]
+        return catalogue, Playlists.joined(blocks)
+
+
+def current_corpus(connection: DuckDBPyConnection, threads: int, progress: Progress) -> Corpus:
+    """The training playlists as they are loaded now, whatever has been built."""
+    with TemporaryDirectory(prefix="recdb-") as scratch:
+        folder = ModelFolder(Path(scratch))
+        write_snapshot(connection, folder, progress)
+        return Corpus(*read_snapshot(folder), {}, threads=threads)
 
 
 def _read(file: Path) -> pa.Table:

@@ -20,7 +20,6 @@ class BuildOptions:
     store: str = "all"
 
     def __post_init__(self) -> None:
-        check_method(self.method)
         if self.store not in STORED_GROUPS:
             raise RecdbError(f"--store takes {', '.join(STORED_GROUPS)}, not {self.store!r}.")
 
@@ -28,7 +27,7 @@ class BuildOptions:
 def given_options(method: str | None, store: str | None) -> dict[str, str]:
     """The options that are not None, checked."""
     given = {name: value for name, value in (("method", method), ("store", store)) if value is not None}
-    BuildOptions(**given)
+    check_method(BuildOptions(**given).method)
     return given
 
 

@@ -1,39 +1,47 @@
 """Making a build the database's own: the only step that writes to it."""
 
 import shutil
+from dataclasses import astuple
 from pathlib import Path
 
-from recdb.building.folder import ModelFolder, Recipe, models_root
+from recdb.building.folder import ModelFolder, models_root
 from recdb.building.options import STORED_GROUPS
-from recdb.errors import RecdbError
-from recdb.store.builds import current_build
-from recdb.store.database import open_database
+from recdb.errors import BusyError, RecdbError
+from recdb.progress import SILENT, Progress
+from recdb.store.builds import BuildRecord, current_build
+from recdb.store.database import PATIENT_SECONDS, open_database
 from recdb.store.parquet import pattern
+from recdb.store.sql_files import sql
 from recdb.store.transaction import transaction
 
 
-def publish(path: Path, recipe: Recipe, store: str, playlists: int, list_files: list[Path], threads: int) -> None:
-    """In one transaction, drop the lists of other builds and of groups outside `store`, and add the new ones."""
+def publish(
+    path: Path,
+    record: BuildRecord,
+    list_files: list[Path],
+    threads: int,
+    wait: bool = True,
+    progress: Progress = SILENT,
+) -> bool:
+    """In one transaction, drop the lists of other builds and of groups not to be stored, and add the new ones.
+
+    If another process has the file open, it waits a while and then raises; without `wait`, it returns False.
+    """
     try:
-        connection = open_database(path, "write", threads)
-    except RecdbError as error:
+        connection = open_database(path, "write", threads, patience=PATIENT_SECONDS * wait, progress=progress)
+    except BusyError as error:
+        if not wait:
+            return False
         raise RecdbError(f"{error} The finished work is kept for the next `recdb build`.") from None
     with connection, transaction(connection):
         before = current_build(connection)
-        kept = STORED_GROUPS[store] if before and before.build_id == recipe.build_id else ()
-        connection.execute(
-            "DELETE FROM recdb_lists WHERE pid NOT IN "
-            "(SELECT pid FROM playlists WHERE if(is_challenge, 'challenge', 'training') IN ?::VARCHAR[])",
-            [list(kept)],
-        )
+        kept = STORED_GROUPS[record.stored] if before and before.build_id == record.build_id else ()
+        connection.execute(sql("build/drop_lists"), {"kept": list(kept)})
         if list_files:
-            files = [pattern(file) for file in list_files]
-            connection.execute("INSERT INTO recdb_lists FROM read_parquet(?, hive_partitioning = false)", [files])
+            connection.execute(sql("build/add_lists"), {"files": [pattern(file) for file in list_files]})
         connection.execute("DELETE FROM recdb_build")
-        connection.execute(
-            "INSERT INTO recdb_build VALUES (?, ?, ?, ?, ?, now() AT TIME ZONE 'UTC')",
-            [recipe.build_id, recipe.method, store, recipe.data_fingerprint, playlists],
-        )
+        connection.execute("INSERT INTO recdb_build VALUES (?, ?, ?, ?, ?, ?, ?, ?)", astuple(record))
+    return True
 
 
 def tidy(path: Path, folder: ModelFolder) -> None:

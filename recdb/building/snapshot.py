@@ -4,18 +4,20 @@ from pathlib import Path
 
 from duckdb import DuckDBPyConnection
 
-from recdb.building.folder import Manifest, ModelFolder, Recipe
-from recdb.models.parameters import Parameters
+from recdb.building.folder import ModelFolder, Snapshot
+from recdb.errors import RecdbError
 from recdb.models.track_knn import tabled_tracks
 from recdb.progress import Progress
-from recdb.ranking.methods import neighbor_counts
+from recdb.store.builds import training_playlists
 from recdb.store.parquet import pattern, write_parquet
 from recdb.store.sql_files import sql
 
-PLAYLISTS_PER_BLOCK = 2048
+PLAYLISTS_PER_BLOCK = 1024
 
 
-def write_snapshot(connection: DuckDBPyConnection, folder: ModelFolder, recipe: Recipe, progress: Progress) -> None:
+def write_snapshot(connection: DuckDBPyConnection, folder: ModelFolder, progress: Progress) -> None:
+    if not training_playlists(connection):
+        raise RecdbError("The database has no playlists to learn from. Add MPD slices with `recdb load`.")
     steps: list[tuple[str, dict[str, object], Path]] = [(sql("build/catalogue"), {}, folder.catalogue_file)]
     seed_blocks = {}
     for group, is_challenge in (("challenge", True), ("training", False)):
@@ -31,5 +33,4 @@ def write_snapshot(connection: DuckDBPyConnection, folder: ModelFolder, recipe: 
 
     query = "SELECT count(*) FROM read_parquet(?) WHERE playlists > 0"
     [(played,)] = connection.execute(query, [pattern(folder.catalogue_file)]).fetchall()
-    counts = neighbor_counts(recipe.method, Parameters(recipe.parameters))
-    folder.write_manifest(Manifest(recipe, counts, tabled_tracks(played), seed_blocks))
+    folder.write(Snapshot(seed_blocks, tabled_tracks(played)))

@@ -5,9 +5,10 @@ from pathlib import Path
 
 from duckdb import DuckDBPyConnection
 
-from recdb.building.folder import ModelFolder, Recipe
+from recdb.building.folder import ModelFolder
 from recdb.building.options import standing_options
-from recdb.models.parameters import Parameters
+from recdb.building.parameters import standing_parameters
+from recdb.building.recipe import MODEL_VERSION, Recipe
 from recdb.store.builds import BuildRecord, current_build, data_fingerprint
 from recdb.store.database import PathLike, database_path, open_database
 from recdb.store.sql_files import sql
@@ -41,12 +42,18 @@ def reasons_to_build(connection: DuckDBPyConnection, path: Path) -> list[str]:
     built, options = current_build(connection), standing_options(connection)
     if built is None:
         return ["Nothing is built yet."]
-    recipe = Recipe(built.data_fingerprint, built.method, Parameters.defaults(built.playlists).values)
     reasons = {
         "The playlists have changed since the build.": built.data_fingerprint != data_fingerprint(connection),
         f"The method is now {options.method}.": built.method != options.method,
         f"The lists to store are now: {options.store}.": built.stored != options.store,
-        "The models or their parameters have changed.": built.build_id != recipe.build_id,
-        "The model folder is missing or incomplete.": not ModelFolder(path, built.build_id).is_whole(),
     }
+    folder = ModelFolder.of(path, built.build_id)
+    if folder.has(Recipe) and folder.is_whole():
+        recipe, now = folder.read(Recipe), standing_parameters(connection, built.playlists).values
+        # A registered model's own weight is known only to the process that registers it.
+        changed = any(now[part] != recipe.parameters.get(part) for part in now if part not in recipe.custom_versions)
+        reasons["The parameters have changed."] = changed
+        reasons["Another version of recdb made the models."] = recipe.model_version != MODEL_VERSION
+    else:
+        reasons["The model folder is missing or incomplete."] = True
     return [reason for reason, holds in reasons.items() if holds]

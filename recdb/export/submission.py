@@ -14,7 +14,7 @@ from recdb.building.status import reasons_to_build
 from recdb.challenge import LIST_LENGTH
 from recdb.connection import connect
 from recdb.errors import RecdbError
-from recdb.files import replacing
+from recdb.files import check_output, replacing
 from recdb.progress import SILENT, Progress
 from recdb.store.builds import current_build
 from recdb.store.database import PathLike, database_path
@@ -23,7 +23,6 @@ from recdb.store.sql_files import sql
 HEADERS = {"2018": "team_info,main,{team},{email}", "aicrowd": "team_info,{team},{email}"}
 PLACEHOLDERS = {"team": "recdb", "email": "recdb@example.com"}
 TRACK_URI = r"^spotify:track:[0-9A-Za-z]{22}$"
-INPUT_ENDINGS = (".json", ".json.gz", ".zip", ".duckdb")
 LINES_PER_WRITE = 250
 
 
@@ -46,7 +45,7 @@ def export_submission(
     target, path = Path(file), database_path(db)
     given = {"team": team, "email": email}
     header = _header(dialect, {name: PLACEHOLDERS[name] if value is None else value for name, value in given.items()})
-    _check_target(target, path)
+    check_output(target, path, ".csv or .csv.gz")
     with connect(path) as connection:
         if not connection.execute("FROM playlists WHERE is_challenge LIMIT 1").fetchall():
             raise RecdbError(f"{path}: no challenge playlists are loaded. Run `recdb load challenge_set.json`.")
@@ -91,14 +90,6 @@ def _header(dialect: str, fields: dict[str, str]) -> str:
     if not re.fullmatch(r"[^@\s]+@[^@\s]+", fields["email"]):
         raise RecdbError(f"--email {fields['email']!r} is not an address. Give one like {PLACEHOLDERS['email']}.")
     return HEADERS[dialect.lower()].format(**fields)
-
-
-def _check_target(target: Path, database: Path) -> None:
-    if not target.parent.is_dir():
-        raise RecdbError(f"{target}: there is no folder {target.parent}. Make it, or name another file.")
-    is_input = target.name.lower().endswith(INPUT_ENDINGS) or target.resolve() == database.resolve()
-    if is_input or (target.exists() and not target.is_file()):
-        raise RecdbError(f"{target}: a submission cannot go there. Name a file that ends in .csv or .csv.gz.")
 
 
 def _checked_ids(pids: np.ndarray, lists: pa.Table) -> np.ndarray:

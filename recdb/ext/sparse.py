@@ -43,6 +43,27 @@ def with_values(matrix: csr_array, values: np.ndarray) -> csr_array:
     return csr(values.astype(np.float32, copy=False), matrix.indices, matrix.indptr, matrix.shape[1])
 
 
+def scaled_rows(matrix: csr_array, factors: np.ndarray) -> csr_array:
+    return with_values(matrix, matrix.data * per_entry(matrix, factors.astype(np.float32, copy=False)))
+
+
+def scaled_columns(matrix: csr_array, factors: np.ndarray) -> csr_array:
+    return with_values(matrix, matrix.data * factors.astype(np.float32, copy=False)[matrix.indices])
+
+
+def powered(matrix: csr_array, power: float) -> csr_array:
+    return matrix if power == 1 else with_values(matrix, matrix.data ** np.float32(power))
+
+
+def column_counts(matrix: csr_array) -> np.ndarray:
+    return column_sums(matrix, np.ones(matrix.nnz, np.float32))
+
+
+def column_sums(matrix: csr_array, values: np.ndarray) -> np.ndarray:
+    """The sum of one value per entry, by column. np.bincount would copy both arrays to 64 bits."""
+    return with_values(matrix, values).T @ np.ones(matrix.shape[0], np.float32)
+
+
 def where(matrix: csr_array, keep: np.ndarray) -> csr_array:
     """Only the entries for which `keep` is true."""
     return csr(matrix.data[keep], matrix.indices[keep], offsets(keep)[matrix.indptr], matrix.shape[1])

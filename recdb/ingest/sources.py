@@ -52,7 +52,7 @@ def find_sources(path: Path, archives: ExitStack, note: Callable[[str], None]) -
     elif path.suffix.lower() == ".zip":
         found = list(_in_zip(path, archives))
     else:
-        return [_on_disk(path)]
+        return [source_at(path)]
     sources = []
     for source in sorted(found, key=_natural_order):
         if _holds_playlists(source):
@@ -68,7 +68,7 @@ def find_sources(path: Path, archives: ExitStack, note: Callable[[str], None]) -
     return sources
 
 
-def _on_disk(path: Path) -> Source:
+def source_at(path: Path) -> Source:
     return Source(str(path), path.name, lambda: path.open("rb"))
 
 
@@ -76,7 +76,7 @@ def _in_folder(folder: Path, archives: ExitStack) -> Iterator[Source]:
     # Unlike **, the second pattern follows a data/ that is a link to another disk.
     for path in {*folder.glob("**/*"), *folder.glob("*/*")}:
         if _is_json(path.relative_to(folder)) and not path.is_dir():
-            yield _on_disk(path)
+            yield source_at(path)
         elif OFFICIAL_ZIP.fullmatch(path.name):
             yield from _in_zip(path, archives)
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import csr_array
 
-from recdb.ext.sparse import per_entry, reduce_rows, with_values
+from recdb.ext.sparse import column_counts, per_entry, reduce_rows, with_values
 
 K1, B = 1.2, 0.75
 # In a tiny corpus a term can be in nearly every document, where the formula would drop or invert it.
@@ -21,8 +21,7 @@ class Bm25:
 
     @classmethod
     def fit(cls, documents: csr_array) -> "Bm25":
-        frequencies = np.bincount(documents.indices, minlength=documents.shape[1])
-        return cls.of(documents.shape[0], frequencies, documents.data.sum(dtype=np.float64))
+        return cls.of(documents.shape[0], column_counts(documents), documents.data.sum(dtype=np.float64))
 
     @classmethod
     def of(cls, documents: float, frequencies: np.ndarray, total_length: float) -> "Bm25":

@@ -38,4 +38,5 @@ class Catalogue:
 
 
 def group_count(groups: np.ndarray) -> int:
-    return int(groups.max(initial=-1)) + 1
+    """The columns of a matrix by artist or album. The last is spare: no track has it, so -1 can stand for it."""
+    return int(groups.max(initial=-1)) + 2

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 import numpy as np
 from scipy.sparse import csr_array
 
-from recdb.ext.sparse import csr, one_per_row
+from recdb.ext.sparse import column_counts, csr, one_per_row
 from recdb.models.catalogue import Catalogue
 from recdb.models.playlists import Playlists
 
@@ -36,23 +36,25 @@ class Corpus:
         self.read_neighbors = read_neighbors
         self.threads = threads
         self._derived: dict[Hashable, Any] = {}
-        self._lock = RLock()
+        self.lock = RLock()
 
     def derived(self, make: Callable[..., Derived], *arguments: Hashable) -> Derived:
         """`make(self, *arguments)`, computed on first use, so that a method pays only for its own models."""
         key = make, arguments
         if key not in self._derived:
-            with self._lock:
+            with self.lock:
                 if key not in self._derived:
                     self._derived[key] = make(self, *arguments)
         return self._derived[key]
 
+    def forget(self) -> None:
+        """Free all that was derived."""
+        self._derived.clear()
+
     def part(self, playlists: Playlists, neighbor_counts: Mapping[str, int]) -> "Corpus":
         """A corpus of some of these playlists, or of parts of them, that knows nothing of the rest."""
         old, places = self.catalogue, playlists.places
-        left_out = np.bincount(self.playlists.places.indices, minlength=old.size) - np.bincount(
-            places.indices, minlength=old.size
-        )
+        left_out = column_counts(self.playlists.places) - column_counts(places)
         catalogue = old.recounted(np.maximum(old.popularity - left_out, 0))
         places = csr(places.data, catalogue.numbers(old.track_ids)[places.indices], places.indptr, old.size)
         return Corpus(catalogue, replace(playlists, places=places), neighbor_counts, threads=self.threads)

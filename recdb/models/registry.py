@@ -3,6 +3,7 @@
 from recdb.errors import RecdbError
 from recdb.models import playlist_features, track_factors
 from recdb.models.base import Model, Popularity
+from recdb.models.custom import CustomModel
 from recdb.models.playlist_knn import PlaylistKnn
 from recdb.models.track_knn import TrackKnn
 
@@ -27,7 +28,13 @@ PLAYLIST_MODELS = {
     "title_tokens": PlaylistKnn(playlist_features.title_tokens),
     "title_exact": PlaylistKnn(playlist_features.exact_title),
 }
-MODELS: dict[str, Model] = {**TRACK_MODELS, **PLAYLIST_MODELS, "popularity": Popularity()}
+BUILT_IN: dict[str, Model] = {**TRACK_MODELS, **PLAYLIST_MODELS, "popularity": Popularity()}
+# recdb.register_model adds to these, for this process.
+MODELS = dict(BUILT_IN)
+
+
+def custom_models() -> dict[str, CustomModel]:
+    return {name: model for name, model in sorted(MODELS.items()) if isinstance(model, CustomModel)}
 
 
 def model_named(name: str) -> Model:

@@ -48,14 +48,14 @@ class Split:
         return Split(self.corpus, self.seeds.take(rows), self.sources[rows], self.categories[rows], self.answers[rows])
 
 
-def challenge_masks(playlists: Playlists, rows: np.ndarray, random: np.random.Generator) -> list[Mask]:
+def challenge_masks(
+    playlists: Playlists, rows: np.ndarray, random: np.random.Generator, need_titles: bool = True
+) -> list[Mask]:
     """Each of the playlists, masked once for every category that its length and title fit."""
-    sizes, titled = playlists.sizes, playlists.titled
+    sizes, titled = playlists.sizes, playlists.titled[rows] | (not need_titles)
     masks = []
     for number, category in CATEGORIES.items():
-        fits = (
-            (sizes[rows] >= category.shortest) & (sizes[rows] <= category.longest) & (titled[rows] >= category.titled)
-        )
+        fits = (sizes[rows] >= category.shortest) & (sizes[rows] <= category.longest) & (titled >= category.titled)
         for row in rows[fits][:MOST_PER_CATEGORY].tolist():
             masks.append(Mask(row, number, category.seed_positions(sizes[row], random), category.titled))
     return masks

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import csr_array, hstack, vstack
 
-from recdb.ext.sparse import binary, lengths, one_per_row, per_entry, where, with_values
+from recdb.ext.sparse import binary, column_counts, lengths, one_per_row, per_entry, where, with_values
 from recdb.models.bm25 import Bm25
 from recdb.models.catalogue import group_count
 from recdb.models.corpus import Corpus
@@ -61,13 +61,14 @@ def layered(corpus: Corpus, layers: list[Layer]) -> Factors:
     track_lengths = sum(layer.copies * layer.tracks.sum(axis=1, dtype=np.float64) for layer in layers)
     total = np.sum(np.asarray(track_lengths)[:played])
     memberships = np.sum([layer.copies * lengths(layer.tracks)[:played] for layer in layers], axis=0)
-    by_context = Bm25.of(sum(layer.copies * layer.tracks.shape[1] for layer in layers), memberships, total)
+    count = sum(layer.copies * np.count_nonzero(column_counts(layer.tracks)) for layer in layers)
+    by_context = Bm25.of(int(count), memberships, total)
 
     seeds, candidates = [], []
     for layer in layers:
         contexts = layer.tracks[:played].T.tocsr()
         # A context of one track relates it to nothing, and most pairs are such.
-        shared = np.flatnonzero(np.bincount(layer.tracks.indices, minlength=contexts.shape[0]) > 1)
+        shared = np.flatnonzero(column_counts(layer.tracks) > 1)
         contexts = contexts[shared]
         by_track = Bm25.of(played, lengths(contexts), total)
         seeds.append(by_track.weigh(layer.tracks[:, shared], np.asarray(track_lengths)) * np.float32(layer.copies))

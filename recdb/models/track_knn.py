@@ -7,7 +7,7 @@ import numpy as np
 from scipy.sparse import csr_array, vstack
 
 from recdb.ext.rows import Rows
-from recdb.ext.sparse import csr, heads, one_per_row, steps_from_end, where, with_values
+from recdb.ext.sparse import csr, heads, one_per_row, powered, steps_from_end, where
 from recdb.ext.top_k import top_k
 from recdb.models.base import Settings
 from recdb.models.corpus import Corpus
@@ -49,9 +49,7 @@ class TrackKnn:
         recent = settings.get("recent", 0)
         seeds = where(queries.places, steps_from_end(queries.places) < recent) if recent else queries.tracks
         seeds, rows = self.neighbors(corpus, seeds, int(settings["k"]))
-        if settings["power"] != 1:
-            rows = with_values(rows, rows.data ** np.float32(settings["power"]))
-        return top_k(seeds, rows, depth, exclude=queries.places)
+        return top_k(seeds, powered(rows, settings["power"]), depth, exclude=queries.places)
 
 
 def tabled_tracks(played: int) -> int:

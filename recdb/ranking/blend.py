@@ -7,16 +7,15 @@ from scipy.sparse import csr_array, vstack
 
 from recdb.ext.sparse import csr, where
 from recdb.ext.top_k import top_k
-from recdb.models.playlists import Playlists
 
 
-def blend(queries: Playlists, parts: Sequence[tuple[float | np.ndarray, csr_array]], depth: int) -> csr_array:
-    """The best `depth` tracks by a weighted sum of scores, without the seeds. A weight can differ per query."""
-    count = len(queries)
+def blend(excluded: csr_array, parts: Sequence[tuple[float | np.ndarray, csr_array]], depth: int) -> csr_array:
+    """The best `depth` columns of a weighted sum of scores, in order. A weight can differ per row."""
+    count = excluded.shape[0]
     if not parts:
-        return csr_array(queries.places.shape, dtype=np.float32)
+        return csr_array(excluded.shape, dtype=np.float32)
     weights = np.stack([np.broadcast_to(weight, count) for weight, _ in parts], axis=1).astype(np.float32)
     rows = np.arange(count)[:, None] + count * np.arange(len(parts))
     mixing = csr(weights.ravel(), rows.ravel(), np.arange(count + 1) * len(parts), count * len(parts))
     stacked = vstack([scores for _, scores in parts], format="csr")
-    return top_k(where(mixing, mixing.data != 0), stacked, depth, exclude=queries.places, ordered=True)
+    return top_k(where(mixing, mixing.data != 0), stacked, depth, exclude=excluded, ordered=True)

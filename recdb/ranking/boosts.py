@@ -33,7 +33,7 @@ class Boost:
         if not settings["weight"]:
             return ranking
         parts = [(1.0, normalized(ranking, self.norm)), (settings["weight"], self.bonus(context, settings, ranking))]
-        return blend(context.queries, parts, context.ranking_depth)
+        return blend(context.queries.places, parts, context.ranking_depth)
 
 
 def _gap_bonus(context: Context, settings: Settings, ranking: csr_array) -> csr_array:

@@ -2,8 +2,10 @@
 
 from dataclasses import dataclass
 
+import numpy as np
 from scipy.sparse import csr_array
 
+from recdb.ext.sparse import normalized
 from recdb.models.corpus import Corpus
 from recdb.models.parameters import Parameters
 from recdb.models.playlists import Playlists
@@ -34,6 +36,10 @@ class Context:
 
     def settings(self, part: str) -> dict[str, float]:
         return self.parameters.of(part, self.category)
+
+    def normalized_scores(self, model: str) -> csr_array:
+        """The scores as the ensemble takes them: divided by their sum, or by their maximum."""
+        return normalized(self.scores(model), 1 if self.settings("ensemble")["by_sum"] else np.inf)
 
     def scores(self, model: str) -> csr_array:
         return model_named(model).scores(self.corpus, self.queries, self.settings(model), self.depth)

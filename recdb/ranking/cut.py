@@ -16,7 +16,7 @@ def top_tracks(context: Context, ranking: csr_array, n: int) -> csr_array:
     if n < 1:
         return heads(ranking, 0)
     # A user's own ranking can be in any order, and hold seeds or repeats.
-    ranking = blend(context.queries, [(1, ranking)], n)
+    ranking = blend(context.queries.places, [(1, ranking)], n)
     if lengths(ranking).min() >= n:
         return ranking
     taken = replace(context.queries, places=_side_by_side(context.queries.places, ranking))

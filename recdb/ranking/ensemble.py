@@ -3,26 +3,24 @@
 import numpy as np
 from scipy.sparse import csr_array
 
-from recdb.ext.sparse import normalized
 from recdb.models.registry import MODELS
 from recdb.ranking.blend import blend
 from recdb.ranking.context import Context
 
 
 def candidates(context: Context, model: str) -> csr_array:
-    return blend(context.queries, [(1, context.scores(model))], context.ranking_depth)
+    return blend(context.queries.places, [(1, context.scores(model))], context.ranking_depth)
 
 
 def ensemble(context: Context) -> csr_array:
     """The models' normalised scores, added with the weights of each query's category and ArH cluster."""
-    norm = 1 if context.settings("ensemble")["by_sum"] else np.inf
     weights = np.array([context.parameters.weights(model, context.category) for model in MODELS])
     # A cluster that gives no model any weight falls back on its category.
     weights = np.where(weights.any(axis=0), weights, weights[:, :1])
     clusters = np.clip(context.queries.clusters, 0, weights.shape[1] - 1)
     parts = [
-        (by_query, normalized(context.scores(model), norm))
+        (by_query, context.normalized_scores(model))
         for model, by_query in zip(MODELS, weights[:, clusters], strict=True)
         if by_query.any()
     ]
-    return blend(context.queries, parts, context.ranking_depth)
+    return blend(context.queries.places, parts, context.ranking_depth)

@@ -36,8 +36,9 @@ def register_ranking(connection: duckdb.DuckDBPyConnection, functions: "Function
     register(connection, "knn", functions.knn, "VARCHAR", "BIGINT", "BIGINT", NEIGHBORS)
     register(connection, "candidates", functions.candidates, SEEDS, "VARCHAR", RANKING)
     register(connection, "ensemble", functions.ensemble, SEEDS, RANKING)
+    register(connection, "rerank", functions.rerank, SEEDS, RANKING)
     for boost in BOOSTS:
-        register(connection, boost.name, functions.reranking(boost), RANKING, RANKING)
+        register(connection, boost.name, functions.adjusting(boost), RANKING, RANKING)
     register(connection, "top_tracks", functions.top_tracks, RANKING, "BIGINT", RANKING)
     for macro in ("rank_tracks", "recdb_pack"):
         connection.execute(sql(f"live/{macro}"))
@@ -60,16 +61,22 @@ class Functions:
     def ensemble(self, seeds: pa.ChunkedArray) -> pa.Array:
         return self._rank(seeds, lambda context, _: ensemble(context))
 
-    def reranking(self, step: Callable[[Context, csr_array], csr_array]) -> Callable[[pa.ChunkedArray], pa.Array]:
-        def rerank(rankings: pa.ChunkedArray) -> pa.Array:
+    def rerank(self, seeds: pa.ChunkedArray) -> pa.Array:
+        learned = self._ranker().learned
+        if learned is None:
+            raise RecdbError("This build has no re-ranker. `recdb build --method rerank` trains one, or says why not.")
+        return self._rank(seeds, lambda context, _: learned(context))
+
+    def adjusting(self, step: Callable[[Context, csr_array], csr_array]) -> Callable[[pa.ChunkedArray], pa.Array]:
+        def adjust(rankings: pa.ChunkedArray) -> pa.Array:
             scores = self._scores(rankings.combine_chunks())
             return self._rank(pc.struct_field(rankings, "seeds"), lambda context, rows: step(context, scores[rows]))
 
-        return rerank
+        return adjust
 
     def top_tracks(self, rankings: pa.ChunkedArray, lengths: pa.ChunkedArray) -> pa.Array:
         def cut(rows: np.ndarray, n: int) -> pa.Array:
-            return self.reranking(lambda context, ranking: top_tracks(context, ranking, n))(rankings.take(rows))
+            return self.adjusting(lambda context, ranking: top_tracks(context, ranking, n))(rankings.take(rows))
 
         return _per_distinct(cut, lengths)
 
@@ -87,7 +94,7 @@ class Functions:
                 raise RecdbError(
                     f"The models know no track_id {ids[tracks.argmin()]}. If it is new, run `recdb build`."
                 )
-            nearest = TRACK_MODELS[model].compute(corpus, tracks, k, ordered=True, threads=ranker.threads)
+            nearest = TRACK_MODELS[model].compute(corpus, tracks, k, ordered=True, threads=corpus.threads)
         elif model in PLAYLIST_MODELS and self._seeds_of:
 
             def step(context: Context, _: np.ndarray) -> csr_array:

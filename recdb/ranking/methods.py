@@ -1,22 +1,49 @@
-"""The methods by name: the paper's whole system, or one of its models alone."""
+"""The methods by name: the re-ranker, the paper's whole system, or one model alone."""
+
+from typing import Any
+
+import pyarrow as pa
 
 from recdb.challenge import CATEGORIES
 from recdb.errors import RecdbError
+from recdb.models.custom import FunctionModel, TableModel
+from recdb.models.limits import LIMITS
 from recdb.models.parameters import Parameters
-from recdb.models.registry import MODELS, TRACK_MODELS
+from recdb.models.registry import BUILT_IN, MODELS, TRACK_MODELS
 from recdb.ranking.boosts import BOOSTS, SIMILARITY
 
-PAPER = "paper"
-DEFAULT_METHOD = PAPER
+RERANK, PAPER = "rerank", "paper"
+DEFAULT_METHOD = RERANK
+OTHER_PARTS = ("ensemble", *(boost.name for boost in BOOSTS))
 
 
 def check_method(method: str) -> None:
-    if method != PAPER and method not in MODELS:
-        raise RecdbError(f"There is no method {method!r}. The methods are {', '.join([PAPER, *MODELS])}.")
+    if method not in (RERANK, PAPER, *MODELS):
+        raise RecdbError(f"There is no method {method!r}. The methods are {', '.join([RERANK, PAPER, *MODELS])}.")
+
+
+def register_model(name: str, scores: Any, *, weight: float = 0.0) -> None:
+    """Add a model for this process: a function of a Query and the TrainingData, or an Arrow table or DataFrame.
+
+    It is then a method, a source for the re-ranker, and a member of the ensemble, with `weight` until it is tuned.
+    """
+    if name in (RERANK, PAPER, *BUILT_IN, *OTHER_PARTS):
+        raise RecdbError(f"{name} is one of recdb's own names. Give the model another.")
+    if not LIMITS["weight"].allows(weight):
+        raise RecdbError(f"The weight must be {LIMITS['weight']}, not {weight}.")
+    MODELS[name] = (
+        FunctionModel(name, weight, scores) if callable(scores) else TableModel(name, weight, pa.table(scores))
+    )
+
+
+def unregister_model(name: str) -> None:
+    """Remove a model that `register_model` added."""
+    if name in BUILT_IN or MODELS.pop(name, None) is None:
+        raise RecdbError(f"No model {name!r} was registered.")
 
 
 def neighbor_counts(method: str, parameters: Parameters) -> dict[str, int]:
-    """The track models that a method reads, each with the most neighbours per track that it asks for."""
+    """The track models that `paper` or a single model reads, each with the most neighbours that it asks for."""
     counts: dict[str, int] = {}
     for category in CATEGORIES:
         if method == PAPER:

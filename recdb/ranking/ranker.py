@@ -3,11 +3,13 @@
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from typing import TypeVar
 
 import numpy as np
 from scipy.sparse import csr_array, vstack
 
 from recdb.ext.sparse import offsets
+from recdb.models.blas import single_threaded_blas
 from recdb.models.corpus import Corpus
 from recdb.models.parameters import Parameters
 from recdb.models.playlists import Playlists
@@ -15,27 +17,34 @@ from recdb.ranking.context import Context
 
 # A block holds the neighbours of all its seeds at once. Each query counts as some seeds, for its own scores.
 SEEDS_PER_BLOCK = 4_000
-SEEDS_PER_QUERY = 15
+SEEDS_PER_QUERY = 50
+
+Answer = TypeVar("Answer")
+Step = Callable[[Context], csr_array]
 
 
 @dataclass(frozen=True)
 class Ranker:
+    """A corpus with all else that ranks for it. `learned` is the re-ranker, if one was trained."""
+
     corpus: Corpus
     parameters: Parameters
-    threads: int = 1
+    learned: Step | None = None
+
+    def map(self, queries: Playlists, step: Callable[[Context, np.ndarray], Answer]) -> list[tuple[np.ndarray, Answer]]:
+        """For each block of queries of one category: its row numbers, and what `step` makes of it and them."""
+
+        def answer(rows: np.ndarray) -> tuple[np.ndarray, Answer]:
+            return rows, step(Context(self.corpus, self.parameters, queries.take(rows)), rows)
+
+        blocks = _blocks(queries)
+        with single_threaded_blas(), ThreadPoolExecutor(self.corpus.threads) as pool:
+            return list((pool.map if len(blocks) > 1 else map)(answer, blocks))
 
     def run(self, queries: Playlists, step: Callable[[Context, np.ndarray], csr_array]) -> csr_array:
-        """The rows that `step` gives for each block of one category, and its row numbers, in the queries' order."""
-        blocks = _blocks(queries)
-
-        def answer(rows: np.ndarray) -> csr_array:
-            return step(Context(self.corpus, self.parameters, queries.take(rows)), rows)
-
-        if len(blocks) == 1:
-            return answer(blocks[0])
-        with ThreadPoolExecutor(self.threads) as pool:
-            answers = list(pool.map(answer, blocks))
-        return vstack(answers, format="csr")[np.argsort(np.concatenate(blocks))]
+        """The rows that `step` gives for each block, in the queries' order."""
+        blocks, answers = zip(*self.map(queries, step), strict=True)
+        return answers[0] if len(blocks) == 1 else vstack(answers, format="csr")[np.argsort(np.concatenate(blocks))]
 
 
 def _blocks(queries: Playlists) -> list[np.ndarray]:

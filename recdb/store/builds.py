@@ -12,6 +12,8 @@ from recdb.store.sql_files import sql
 class BuildRecord:
     build_id: str
     method: str
+    ranked_by: str
+    note: str | None
     stored: str
     data_fingerprint: str
     playlists: int

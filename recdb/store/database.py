@@ -5,12 +5,14 @@ import re
 import tempfile
 import time
 import uuid
+from itertools import count
 from pathlib import Path
 from typing import Literal
 
 import duckdb
 
-from recdb.errors import RecdbError
+from recdb.errors import BusyError, RecdbError
+from recdb.progress import SILENT, Progress
 from recdb.store.migrate import format_version, migrate, migrations
 
 PathLike = str | os.PathLike[str]
@@ -20,6 +22,8 @@ CATALOG = "recdb"
 # DuckDB 2's own default does not open in 1.x clients.
 STORAGE_VERSION = "v1.4.0"
 LOCK_WAIT_SECONDS = 3
+# For a long job that has only its result left to store.
+PATIENT_SECONDS = 30
 
 
 def database_path(path: PathLike | None) -> Path:
@@ -36,13 +40,23 @@ def scratch_instance(threads: int | None = None) -> duckdb.DuckDBPyConnection:
     return connection
 
 
-def open_database(path: Path, mode: Mode = "read", threads: int | None = None) -> duckdb.DuckDBPyConnection:
-    """A connection that uses the file, in the current format. Only the mode "create" makes a missing one."""
+def open_database(
+    path: Path,
+    mode: Mode = "read",
+    threads: int | None = None,
+    *,
+    patience: float = LOCK_WAIT_SECONDS,
+    progress: Progress = SILENT,
+) -> duckdb.DuckDBPyConnection:
+    """A connection that uses the file, in the current format. Only the mode "create" makes a missing one.
+
+    It waits up to `patience` seconds for other processes to let go of the file.
+    """
     if mode != "create" and not path.exists():
         raise RecdbError(f"{path}: there is no such database. Make one with `recdb load`, or name another with --db.")
     connection = scratch_instance(threads)
     try:
-        _attach(connection, path, read_only=mode == "read")
+        _attach(connection, path, mode == "read", patience, progress)
         version = format_version(connection, path)
         if version == 0 and mode != "create":
             raise RecdbError(f"{path}: nothing is loaded in this database. Run `recdb load` first.")
@@ -63,12 +77,14 @@ def literal(text: PathLike) -> str:
     return "'" + str(text).replace("'", "''") + "'"
 
 
-def _attach(connection: duckdb.DuckDBPyConnection, path: Path, read_only: bool) -> None:
+def _attach(
+    connection: duckdb.DuckDBPyConnection, path: Path, read_only: bool, patience: float, progress: Progress
+) -> None:
     options = "READ_ONLY" if read_only else "READ_WRITE" if path.exists() else f"STORAGE_VERSION '{STORAGE_VERSION}'"
     # An absolute path and a stated type keep DuckDB from reading the name as a URL or the file as another format.
     statement = f"ATTACH {literal(path.absolute())} AS {CATALOG} (TYPE duckdb, {options}); USE {CATALOG}"
-    deadline = time.monotonic() + LOCK_WAIT_SECONDS
-    while True:
+    deadline = time.monotonic() + patience
+    for attempt in count():
         try:
             connection.execute(statement)
             return
@@ -79,10 +95,10 @@ def _attach(connection: duckdb.DuckDBPyConnection, path: Path, read_only: bool) 
         if not re.search("Could not set lock|used by another process", message):
             cause = message.splitlines()[0].rstrip(".!")
             raise RecdbError(f"{path}: the database cannot be opened ({cause}). Check the path, or use another --db.")
+        holder = re.search(r"held in (.+? \(PID \d+\))", message)
+        busy = f"{path}: {holder[1] if holder else 'another process'} has the database open"
         if time.monotonic() > deadline:
-            holder = re.search(r"held in (.+? \(PID \d+\))", message)
-            raise RecdbError(
-                f"{path}: {holder[1] if holder else 'another process'} has the database open, and only one "
-                "process at a time can while it is written. Close that one and try again."
-            )
+            raise BusyError(f"{busy}, and a process that writes needs it alone. Close that one and try again.")
+        if attempt == 0:
+            progress.note(f"{busy}. Waiting up to {patience:.0f} s for it to close.")
         time.sleep(0.1)

@@ -5,7 +5,9 @@ SELECT
     row_number() OVER (ORDER BY tracks.track_uri)::INTEGER AS uri_rank,
     tracks.track_uri,
     artist_id,
-    album_id
+    album_id,
+    artist_name
 FROM tracks
 LEFT JOIN track_popularity USING (track_id)
+LEFT JOIN artists USING (artist_id)
 ORDER BY playlists DESC, uri_rank

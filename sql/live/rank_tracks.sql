@@ -2,6 +2,7 @@
 CREATE MACRO rank_tracks(seeds, method, n) AS
 top_tracks(
     CASE
+        WHEN method = 'rerank' THEN rerank(seeds)
         WHEN method = 'paper' THEN album_boost(tail_boost(gap_boost(ensemble(seeds))))
         ELSE candidates(seeds, method)
     END,

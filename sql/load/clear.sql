@@ -2,6 +2,7 @@
 DELETE FROM recdb_lists;
 DELETE FROM recdb_build;
 DELETE FROM recdb_options;
+DELETE FROM parameters;
 DELETE FROM title_tokens;
 DELETE FROM playlist_tracks;
 DELETE FROM playlists;

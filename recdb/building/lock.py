@@ -1,0 +1,21 @@
+"""One long job of a kind at a time for each database."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from recdb.building.folder import models_root
+from recdb.errors import RecdbError
+
+
+@contextmanager
+def only_one(job: str, path: Path) -> Iterator[None]:
+    models_root(path).mkdir(exist_ok=True)
+    try:
+        lock = FileLock(models_root(path) / f"{job}.lock").acquire(blocking=False)
+    except Timeout:
+        raise RecdbError(f"{path}: another {job} of this database is running. Wait for it to finish.") from None
+    with lock:
+        yield

@@ -1,0 +1,1 @@
+"""Measuring methods on masked playlists, or on known answers."""

@@ -1,0 +1,78 @@
+"""Running methods, and methods with a part left out, on a split."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+
+from scipy.sparse import csr_array
+
+from recdb.building.fitted import Fitted
+from recdb.evaluation.results import Evaluation
+from recdb.models.blas import single_threaded_blas
+from recdb.models.parameters import CLUSTERS, Parameters
+from recdb.models.registry import MODELS
+from recdb.models.split import Split
+from recdb.progress import Progress
+from recdb.ranking.boosts import BOOSTS
+from recdb.ranking.lists import ranked_lists
+from recdb.ranking.methods import PAPER, RERANK
+from recdb.ranking.ranker import Ranker
+from recdb.reranking.network import Examples, train
+from recdb.reranking.rerank import Reranker
+from recdb.reranking.training import train_reranker
+
+Variants = Iterator[tuple[str, Callable[[], Ranker]]]
+
+
+def add_method(
+    evaluation: Evaluation,
+    method: str,
+    split: Split,
+    parameters: Parameters,
+    ablate: bool,
+    progress: Progress,
+    renumber: Callable[[csr_array], csr_array] = lambda lists: lists,
+    name: str | None = None,
+) -> None:
+    """Ready the method on the split's corpus just as a build would, and score its lists."""
+    corpus, name = split.corpus, name or method
+    training = train_reranker(corpus, parameters, progress) if method == RERANK else None
+    fitted = Fitted.trained(training, parameters) if training else Fitted.plain(method, parameters)
+    if fitted.method != method and fitted.note:
+        evaluation.notes.append(fitted.note)
+    corpus.neighbor_counts = fitted.neighbor_counts
+    ranker = Ranker(corpus, parameters, fitted.reranker)
+    evaluation.add(name, renumber(ranked_lists(ranker, split.seeds, fitted.method, progress, f"Ranking ({name})")))
+
+    if ablate:
+        variants: Variants = iter(())
+        if training and training.examples:
+            variants = _without_features(ranker, training.examples, fitted.custom_models)
+        elif fitted.method == PAPER:
+            variants = _without_parts(ranker)
+        else:
+            evaluation.notes.append(f"{method} is a single model, so it has no parts to leave out.")
+        for part, variant in progress.track(f"Leaving out parts ({method})", list(variants)):
+            evaluation.add_ablation(name, part, renumber(ranked_lists(variant(), split.seeds, fitted.method)))
+    corpus.forget()
+
+
+def _without_parts(ranker: Ranker) -> Variants:
+    parameters = ranker.parameters
+    changes: dict[str, dict[str, dict[str, float]]] = {
+        model: {model: {"weight": 0}} for model in MODELS if any(parameters.values.get(model, {}).get("weight", ()))
+    }
+    changes["arh_clusters"] = {model: {f"cluster_{number}": 1 for number in CLUSTERS} for model in MODELS}
+    changes |= {boost.name: {boost.name: {"weight": 0}} for boost in BOOSTS}
+    for part, change in changes.items():
+        yield part, partial(Ranker, ranker.corpus, parameters.updated(change))
+
+
+def _without_features(ranker: Ranker, examples: Examples, custom_models: list[str]) -> Variants:
+    """The network is trained again without each group of features. The candidates stay the same."""
+
+    def retrained(group: str) -> Ranker:
+        with single_threaded_blas():
+            return Ranker(ranker.corpus, ranker.parameters, Reranker(train(examples, without=group), custom_models))
+
+    for group in dict.fromkeys(examples.groups):
+        yield group, partial(retrained, group)

@@ -1,0 +1,1 @@
+"""Searching for better parameters on the user's own corpus."""

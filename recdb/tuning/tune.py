@@ -1,0 +1,160 @@
+"""`recdb tune`: the searches within a time budget, and the verdict on what they found."""
+
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+import msgspec
+import numpy as np
+
+from recdb.building.folder import models_root
+from recdb.building.loaded import current_corpus
+from recdb.building.lock import only_one
+from recdb.building.parameters import set_parameters
+from recdb.building.recipe import Recipe
+from recdb.errors import BusyError, RecdbError
+from recdb.evaluation.evaluate import key_of
+from recdb.evaluation.methods import add_method
+from recdb.evaluation.results import Evaluation
+from recdb.evaluation.runs import record_run
+from recdb.evaluation.splits import Splitter, next_pid
+from recdb.files import replacing
+from recdb.machine import default_threads
+from recdb.models.blas import single_threaded_blas
+from recdb.models.parameters import Entry, Parameters, entries_of
+from recdb.models.registry import TRACK_MODELS
+from recdb.models.split import Split
+from recdb.progress import SILENT, Progress
+from recdb.ranking.methods import PAPER
+from recdb.store.database import PATIENT_SECONDS, PathLike, database_path, open_database
+from recdb.store.transaction import transaction
+from recdb.tuning.stages import FEWEST_QUERIES, MOST_NEIGHBORS, Search, plan, run
+
+# What is left of the budget judges the result.
+SEARCH_SHARE = 0.95
+BEFORE, AFTER = "before", "tuned"
+
+
+@dataclass(frozen=True)
+class TuningReport:
+    """`evaluation` scores the parameters "before" and "tuned" on playlists that the search never saw."""
+
+    adopted: bool
+    trials: int
+    evaluation: Evaluation
+
+
+@dataclass
+class _State:
+    """The finished searches of one tuning, kept in a file until its verdict is recorded."""
+
+    identity: str
+    seconds: float = 0
+    trials: int = 0
+    found: dict[str, list[Entry]] = field(default_factory=dict)
+
+    def parameters(self, start: Parameters) -> Parameters:
+        return start.with_entries(entry for entries in self.found.values() for entry in entries)
+
+
+def tune(
+    db: PathLike | None = None,
+    *,
+    minutes: float = 10,
+    seed: int = 0,
+    threads: int | None = None,
+    progress: Progress = SILENT,
+) -> TuningReport:
+    """Search for better parameters of the paper's system, and make them the standing ones if they win.
+
+    A stopped search goes on where it was, and the minutes that it has used count toward `minutes`.
+    """
+    if not 0 < minutes < np.inf:
+        raise RecdbError(f"--minutes must be above 0, not {minutes}.")
+    began, path, threads = time.monotonic(), database_path(db), threads or default_threads()
+    with open_database(path, threads=threads) as connection:
+        recipe = replace(Recipe.of(connection, PAPER), custom_versions={})
+        searched, judging = Splitter(current_corpus(connection, threads, progress), seed, next_pid(connection)).tuning()
+    start = Parameters(recipe.parameters)
+    stages = plan(searched, start)
+    if not stages["weights"]:
+        raise RecdbError(
+            f"Tuning needs {FEWEST_QUERIES} queries of one category, and these playlists give fewer. Load more."
+        )
+
+    with only_one("tuning", path):
+        file = models_root(path) / "tuning.json"
+        state = _resumed(file, f"{recipe.build_id}/{seed}", progress)
+        _search(
+            searched, start, stages, state, file, began - state.seconds, 60 * minutes * SEARCH_SHARE, seed, progress
+        )
+        tuned = state.parameters(start)
+        evaluation = Evaluation(key_of(judging), "track", seed)
+        for name, parameters in ((BEFORE, start), (AFTER, tuned)):
+            add_method(evaluation, PAPER, judging, parameters, False, progress, name=name)
+        # Half of the interval's lower arm is one standard error.
+        gain = evaluation.differences[AFTER].mean["ndcg"]
+        adopted = gain.value > 0 and gain.value + gain.low > 0
+        try:
+            connection = open_database(path, "write", patience=PATIENT_SECONDS, progress=progress)
+        except BusyError as error:
+            raise RecdbError(f"{error} The search is kept for the next `recdb tune`.") from None
+        with connection, transaction(connection):
+            record_run(connection, "tune", evaluation, tuned)
+            if adopted:
+                set_parameters(connection, entries_of(tuned.values))
+        file.unlink(missing_ok=True)
+    return TuningReport(adopted, state.trials, evaluation)
+
+
+def _resumed(file: Path, identity: str, progress: Progress) -> _State:
+    with suppress(FileNotFoundError, msgspec.DecodeError):
+        state = msgspec.json.decode(file.read_bytes(), type=_State)
+        if state.identity == identity:
+            progress.note(
+                f"Resuming after {len(state.found)} finished searches, which took {state.seconds / 60:.1f} minutes."
+            )
+            return state
+    return _State(identity)
+
+
+def _search(
+    split: Split,
+    start: Parameters,
+    stages: dict[str, list[Search]],
+    state: _State,
+    file: Path,
+    began: float,
+    budget: float,
+    seed: int,
+    progress: Progress,
+) -> None:
+    corpus = split.corpus
+    corpus.neighbor_counts = dict.fromkeys(TRACK_MODELS, MOST_NEIGHBORS)
+    pending = {
+        search.key: search for searches in stages.values() for search in searches if search.key not in state.found
+    }
+
+    def attempt(search: Search, parameters: Parameters) -> tuple[list[Entry], int]:
+        # Each search takes its share of the time that is left, so that a slow one shortens all the later ones alike.
+        left, shares = began + budget - time.monotonic(), sum(other.share for other in list(pending.values()))
+        del pending[search.key]
+        seconds = min(left, corpus.threads * left * search.share / shares)
+        return run(split, parameters, search, time.monotonic() + seconds, seed) if left > 0 else ([], 0)
+
+    with single_threaded_blas():
+        for stage, searches in stages.items():
+            pool, parameters = ThreadPoolExecutor(corpus.threads), state.parameters(start)
+            try:
+                futures = [
+                    (search, pool.submit(attempt, search, parameters)) for search in searches if search.key in pending
+                ]
+                for search, future in progress.track(f"Tuning {stage}", futures):
+                    state.found[search.key], trials = future.result()
+                    state.trials, state.seconds = state.trials + trials, time.monotonic() - began
+                    with replacing(file) as scratch:
+                        scratch.write_bytes(msgspec.json.encode(state))
+            finally:
+                pool.shutdown(cancel_futures=True)
