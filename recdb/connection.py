@@ -1,11 +1,7 @@
 """A DuckDB connection on which recdb's Python functions work."""
 
 from pathlib import Path
-from threading import Lock
 
-import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 from duckdb import DuckDBPyConnection
 
 from recdb.building.fitted import Fitted
@@ -19,6 +15,7 @@ from recdb.store.builds import current_build
 from recdb.store.database import CATALOG, PathLike, database_path, literal, open_database
 from recdb.store.migrate import STORED_MACROS
 from recdb.store.parquet import pattern
+from recdb.store.seeds import SeedReader
 from recdb.store.sql_files import sql
 from recdb.store.udf import register
 
@@ -39,23 +36,6 @@ def connect(path: PathLike | None = None, *, read_only: bool = True, threads: in
         connection.close()
         raise
     return connection
-
-
-class SeedReader:
-    """Looks playlists up with a query of its own. As a join, the same look-up would aggregate every playlist."""
-
-    def __init__(self, cursor: DuckDBPyConnection) -> None:
-        self._cursor = cursor
-        self._lock = Lock()
-
-    def read(self, pids: np.ndarray) -> pa.StructArray:
-        values = {"pids": pids.tolist(), "first": int(pids.min()), "last": int(pids.max())}
-        with self._lock:
-            found = self._cursor.sql(sql("live/seeds_of"), params=values).to_arrow_table()
-        rows = pc.index_in(pa.array(pids), found["pid"])
-        if rows.null_count:
-            raise RecdbError(f"No playlist has pid {pids[pc.index(rows.is_null(), True).as_py()]}.")
-        return found["seeds"].take(rows).combine_chunks()
 
 
 def _add_live_catalog(connection: DuckDBPyConnection, file: Path, threads: int) -> None:

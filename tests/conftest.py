@@ -35,6 +35,16 @@ def built(mpd, tmp_path_factory):
     return path
 
 
+@pytest.fixture(scope="session")
+def learned(tmp_path_factory):
+    """A database that is just large enough for the default method, the re-ranker. Tests only read it."""
+    folder = tmp_path_factory.mktemp("learned")
+    write_mpd(folder / "mpd", 900, seed=1)
+    recdb.load(folder / "mpd", folder / "recdb.duckdb")
+    recdb.build(folder / "recdb.duckdb")
+    return folder / "recdb.duckdb"
+
+
 @pytest.fixture
 def db(built, tmp_path):
     """The test's own copy of `built`, under the default name in its folder."""

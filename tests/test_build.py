@@ -7,7 +7,7 @@ from filelock import FileLock
 from support import ALL_LISTS, playlist, query, rows, uri, write
 
 import recdb
-from recdb.building import builder
+from recdb.building import blocks
 from recdb.models.registry import MODELS
 
 SEEDS_RECOMMENDED = """
@@ -49,8 +49,8 @@ def test_an_unknown_seed_counts_through_its_album():
 def test_options_stand_until_others_are_given(db):
     recdb.build(method="cf_track", store="challenge")
     assert not recdb.build().changed
-    report = recdb.build(store="none")
-    assert (report.method, report.store, recdb.info().stored_lists) == ("cf_track", "none", 0)
+    report = recdb.build(store="none").build
+    assert (report.method, report.stored, recdb.info().stored_lists) == ("cf_track", "none", 0)
     recdb.build(store="all")
     assert recdb.info().stored_lists == 400
     assert len([path for path in Path("recdb.duckdb.models").iterdir() if path.is_dir()]) == 1
@@ -82,7 +82,7 @@ def test_the_models_read_the_popularity_view(db):
 
 
 def test_a_stopped_build_keeps_the_old_lists_and_resumes(db, built, monkeypatch):
-    real, written = builder.write_parquet, []
+    real, written = blocks.write_parquet, []
 
     def stop_at_training_lists(connection, statement, values, path):
         written.append(path)
@@ -90,13 +90,13 @@ def test_a_stopped_build_keeps_the_old_lists_and_resumes(db, built, monkeypatch)
             raise KeyboardInterrupt
         real(connection, statement, values, path)
 
-    monkeypatch.setattr(builder, "write_parquet", stop_at_training_lists)
+    monkeypatch.setattr(blocks, "write_parquet", stop_at_training_lists)
     with pytest.raises(KeyboardInterrupt):
         recdb.build(method="cf_track")
     assert rows(ALL_LISTS) == rows(ALL_LISTS, built)
 
     finished = len(written)
-    assert recdb.build().method == "cf_track"
+    assert recdb.build().build.method == "cf_track"
     assert written[finished:] == [written[finished - 1]]
     assert rows(ALL_LISTS) != rows(ALL_LISTS, built)
 
@@ -120,7 +120,7 @@ def test_ranking_reads_the_neighbour_tables(db):
 
 
 def test_one_build_at_a_time(db):
-    with FileLock("recdb.duckdb.models/lock"), pytest.raises(recdb.RecdbError, match="another build"):
+    with FileLock("recdb.duckdb.models/build.lock"), pytest.raises(recdb.RecdbError, match="another build"):
         recdb.build()
 
 

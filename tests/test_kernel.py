@@ -4,6 +4,8 @@ from scipy import sparse
 
 import recdb
 from recdb.ext import _top_k
+from recdb.ext.rows import Rows
+from recdb.ext.sampled import echoes_at, product_at
 from recdb.ext.top_k import Tversky, top_k
 
 
@@ -124,3 +126,33 @@ def test_bad_arguments_raise():
         recdb.nearest_neighbors(sparse.csr_array(np.eye(3)), k=0)
     with pytest.raises(TypeError, match="sparse"):
         recdb.nearest_neighbors(np.eye(3))
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_products_at_chosen_places_match_numpy(seed):
+    random = np.random.default_rng(seed)
+    left, right, places = (random_matrix(random, shape) for shape in ((30, 40), (40, 200), (30, 200)))
+    operands = [sparse.csr_array(matrix) for matrix in (left, right, places)]
+    np.testing.assert_array_equal(product_at(*operands), (left @ right)[places > 0])
+    np.testing.assert_array_equal(
+        product_at(*operands, largest=True), (left[:, :, None] * right).max(axis=1)[places > 0]
+    )
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_echoes_match_numpy(seed):
+    random = np.random.default_rng(seed)
+    seeds, neighbors, places = (random_matrix(random, shape) for shape in ((20, 30), (20, 15), (20, 30)))
+    orders = np.array([random.permutation(30)[:8] for _ in range(15)])
+    steps = np.arange(8) - np.arange(8)[:, None]
+    fading = np.where(steps > 0, 0.7 ** (steps - 1.0), 0)
+    expected = np.zeros((20, 30, 2))
+    for weights, order in zip(neighbors.T, orders, strict=True):
+        for side, spread in enumerate((fading, fading.T)):
+            expected[:, order, side] += weights[:, None] * seeds[:, order] @ spread
+
+    playlists = Rows(sparse.csr_array((np.ones(orders.size), orders.ravel(), np.arange(16) * 8), (15, 30)))
+    found = echoes_at(
+        sparse.csr_array(seeds), sparse.csr_array(neighbors), playlists, Rows(sparse.csr_array(places)), 0.7
+    )
+    np.testing.assert_allclose(found, expected[places > 0], rtol=1e-5)

@@ -36,7 +36,6 @@ class ModelFolder:
         self.path = path
         self.catalogue_file = path / "catalogue.parquet"
         self.lists_path = path / "lists"
-        self.cache_path = path / "cache"
 
     @classmethod
     def of(cls, database: Path, build_id: str) -> "ModelFolder":

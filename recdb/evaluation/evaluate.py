@@ -12,7 +12,7 @@ from recdb.building.options import standing_options
 from recdb.building.parameters import usable_parameters
 from recdb.building.recipe import Recipe
 from recdb.building.status import reasons_to_build
-from recdb.connection import SeedReader, connect
+from recdb.connection import connect
 from recdb.errors import RecdbError
 from recdb.evaluation.known import KnownAnswers
 from recdb.evaluation.methods import add_method
@@ -119,23 +119,9 @@ def _on_holdouts(request: _Request, holdouts: Path, submission: Path | None) -> 
             folder = ModelFolder.of(request.path, built.build_id)
             return evaluation, Parameters(folder.read(Recipe).parameters) if folder.has(Recipe) else None
         methods, parameters = request.methods or [standing_options(connection).method], usable_parameters(connection)
-        corpus, seeds = (
-            current_corpus(connection, request.threads, request.progress),
-            SeedReader(connection).read(known.pids),
-        )
-
-    split, track_ids = (
-        Split(corpus, seeds, known.pids, known.key.categories, known.key.answers),
-        corpus.catalogue.track_ids,
-    )
+        split = known.split(current_corpus(connection, request.threads, request.progress))
     for method in methods:
         add_method(
-            evaluation,
-            method,
-            split,
-            parameters,
-            request.ablate,
-            request.progress,
-            lambda lists: known.by_track_ids(track_ids[lists.indices], lists.indptr),
+            evaluation, method, split, parameters, request.ablate, request.progress, known.renumbering(split.corpus)
         )
     return evaluation, parameters

@@ -1,6 +1,6 @@
 """Scoring the challenge playlists against a file of their answers."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import chain
 from pathlib import Path
 
@@ -15,6 +15,9 @@ from recdb.evaluation.answer_files import REMEDY, read_holdouts, read_submission
 from recdb.evaluation.results import Key
 from recdb.ext.sampled import values_at
 from recdb.ext.sparse import binary, offsets
+from recdb.models.corpus import Corpus
+from recdb.models.split import Split
+from recdb.store.seeds import SeedReader
 from recdb.store.sql_files import sql
 
 
@@ -49,9 +52,17 @@ class KnownAnswers:
         """The lists that `recdb export-submission` would write."""
         lists = self._connection.sql(sql("report/submission")).to_arrow_table()
         ids = lists["track_ids"].take(pc.index_in(pa.array(self.pids), lists["pid"])).combine_chunks()
-        return self.by_track_ids(ids.flatten().to_numpy(), offsets(ids.value_lengths().to_numpy()))
+        return self._by_track_ids(ids.flatten().to_numpy(), offsets(ids.value_lengths().to_numpy()))
 
-    def by_track_ids(self, track_ids: np.ndarray, indptr: np.ndarray) -> csr_array:
+    def split(self, corpus: Corpus) -> Split:
+        """The challenge playlists as queries of a corpus. Their lists need `renumbering` to meet the key."""
+        seeds = SeedReader(self._connection).read(self.pids)
+        return Split(corpus, seeds, self.pids, self.key.categories, self.key.answers)
+
+    def renumbering(self, corpus: Corpus) -> Callable[[csr_array], csr_array]:
+        return lambda lists: self._by_track_ids(corpus.catalogue.track_ids[lists.indices], lists.indptr)
+
+    def _by_track_ids(self, track_ids: np.ndarray, indptr: np.ndarray) -> csr_array:
         return binary(pc.index_in(pa.array(track_ids), self._track_ids).to_numpy(), indptr, len(self._uris) + 1)
 
     def submitted_lists(self, path: Path) -> csr_array:

@@ -18,9 +18,9 @@ from recdb.reranking.features import Features
 from recdb.reranking.network import Examples
 
 # Models that lack too many playlists would differ from the final ones, so a small corpus is used in several folds.
-FOLD_SHARE, MOST_FOLDS, WANTED_PLAYLISTS = 0.12, 3, 3600
+FOLD_SHARE, MOST_FOLDS, WANTED_PLAYLISTS = 0.12, 4, 5200
 # Every candidate down to this rank is an example; below it, ever fewer of the misses are.
-KEPT_RANKS = 30
+KEPT_RANKS = 36
 QUERIES_PER_BATCH = 1024
 FIRST_PID = -(2**40)
 

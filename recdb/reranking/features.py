@@ -58,6 +58,7 @@ class Features:
             "artists": lambda: self.own_groups("artists", self.evidence.artists),
             "albums": lambda: self.own_groups("albums", self.evidence.albums),
             "latent": self.latent,
+            "factors": self.factors,
         }
         columns = [(name, column) for name, group in groups.items() for column in group()]
         for name, scores in self.evidence.custom.items():
@@ -164,6 +165,20 @@ class Features:
         yield from map(self._each, np.linalg.norm(tastes[:, :3], axis=2).T)
         yield latent.focus[self.tracks]
         yield self._relative(self._source("latent"))
+
+    def factors(self) -> Columns:
+        """The score of alternating least squares, and its cosine; 0 for a track too rare to have factors."""
+        latent = self.evidence.latent
+        solved = latent.solve(self.corpus, self.evidence.queries)
+        scores, cosines = np.zeros((2, len(self.tracks)), np.float32)
+        for query, (start, stop) in zip(solved, pairwise(self.candidates.indptr), strict=True):
+            places = start + np.flatnonzero(self.tracks[start:stop] < latent.factored_tracks)
+            factors = latent.factors.take(self.tracks[places], axis=0)
+            scores[places] = factors @ query
+            cosines[places] = scores[places] / np.sqrt(
+                np.einsum("ij,ij->i", factors, factors) * (query @ query) + 1e-20
+            )
+        yield from (scores, self._relative(np.maximum(scores, 0)), cosines)
 
     def _source(self, name: str) -> np.ndarray:
         return product_at(*self.evidence.sources[name], self.places)

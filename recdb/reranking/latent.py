@@ -1,20 +1,24 @@
 """Latent factors: a direction of taste for every playlist and every track, and clusters of those tastes."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
-from scipy.sparse import csr_array, vstack
+from scipy.sparse import csr_array, csr_matrix, hstack
+from threadpoolctl import threadpool_limits
 
 from recdb.ext.rows import Rows
-from recdb.ext.sparse import csr, lengths, normalized, one_per_row
+from recdb.ext.sparse import csr, normalized, one_per_row
 from recdb.ext.top_k import top_k
 from recdb.models.corpus import Corpus
+from recdb.models.playlists import Playlists
 from recdb.reranking import statistics
-from recdb.reranking.spaces import ARTISTS, TRACKS
+from recdb.reranking.spaces import ARTISTS, TRACKS, damped_artists
 
-DIMENSIONS = 64
-POWER_STEPS = 3
-FEWEST_HOLDERS, MOST_FEATURES = 3, 60_000
+DIMENSIONS, REGULARIZATION, TRACK_CONFIDENCE, ARTIST_CONFIDENCE = 80, 30, 40, 20
+ITERATIONS, FEWER_ITERATIONS, MANY_ENTRIES = 5, 3, 5_000_000
+# Rarer tracks and artists add time and no structure.
+FEWEST_HOLDERS, MOST_TRACKS, MOST_ARTISTS = 2, 120_000, 40_000
 PLAYLISTS_PER_CLUSTER, MOST_CLUSTERS, CLUSTER_SAMPLE, CLUSTER_STEPS = 80, 1024, 50_000, 8
 TRACKS_PER_CLUSTER = 3000
 # Unit vectors are kept as bytes, at a quarter of the memory.
@@ -24,18 +28,39 @@ ROWS_PER_PASS = 100_000
 
 @dataclass(frozen=True)
 class Latent:
-    """A track points where its playlists do on average; `focus`, from 0 to 1, says how well those agree."""
+    """`factors` are those of alternating least squares, for the first `factored_tracks` and then `factored_artists`.
 
+    Every track, however rare, points where its playlists do on average; `focus`, from 0 to 1, says how well they agree.
+    """
+
+    factors: np.ndarray
+    gram: np.ndarray
+    factored_tracks: int
+    factored_artists: np.ndarray
     playlists: np.ndarray
     tracks: np.ndarray
     focus: np.ndarray
     centres: np.ndarray
     cluster_tracks: Rows
 
+    def solve(self, corpus: Corpus, queries: Playlists) -> np.ndarray:
+        """The factors that least squares would give each query."""
+        confidences = _confidences(corpus, queries, self.factored_tracks, self.factored_artists)
+        solved = np.zeros((len(queries), DIMENSIONS), np.float32)
+        for row, (start, stop) in enumerate(pairwise(confidences.indptr)):
+            if start < stop:
+                own, weights = self.factors[confidences.indices[start:stop]], confidences.data[start:stop]
+                solved[row] = np.linalg.solve(self.gram + (own.T * (weights - 1)) @ own, weights @ own)
+        return solved
+
 
 def latent(corpus: Corpus) -> Latent:
-    random = np.random.default_rng(0)
-    playlists = unit(_singular_vectors(_common_features(corpus), random))
+    factored_tracks = min(MOST_TRACKS, int(np.count_nonzero(corpus.catalogue.popularity >= FEWEST_HOLDERS)))
+    counts = np.diff(ARTISTS.index(corpus).holders.indptr)
+    artists = np.argsort(-counts, kind="stable")[: min(MOST_ARTISTS, np.count_nonzero(counts >= FEWEST_HOLDERS))]
+    playlists, factors = _factorize(_confidences(corpus, corpus.playlists, factored_tracks, artists), corpus.threads)
+    gram = factors.T @ factors + REGULARIZATION * np.eye(DIMENSIONS, dtype=np.float32)
+    playlists = unit(playlists)
     playlists = unit(playlists - playlists.mean(axis=0))
 
     holders = TRACKS.index(corpus).holders.to_csr()
@@ -47,11 +72,19 @@ def latent(corpus: Corpus) -> Latent:
         tracks.append(_bytes(unit(means)))
         focus.append(np.linalg.norm(means, axis=1))
 
-    centres = _centres(playlists, random)
+    centres = _centres(playlists, np.random.default_rng(0))
     members = one_per_row(_nearest_centres(playlists, centres), len(centres)).T.tocsr()
     favourites = top_k(members, corpus.derived(statistics.playlist_tracks), TRACKS_PER_CLUSTER, threads=corpus.threads)
     return Latent(
-        _bytes(playlists), np.concatenate(tracks), np.concatenate(focus), centres, Rows(normalized(favourites, 1))
+        factors,
+        gram,
+        factored_tracks,
+        artists,
+        _bytes(playlists),
+        np.concatenate(tracks),
+        np.concatenate(focus),
+        centres,
+        Rows(normalized(favourites, 1)),
     )
 
 
@@ -70,34 +103,31 @@ def _bytes(vectors: np.ndarray) -> np.ndarray:
     return np.rint(vectors * BYTE_SCALE).astype(np.int8)
 
 
-def _common_features(corpus: Corpus) -> csr_array:
-    """The holders of the most common tracks and artists. Rare ones add time and no structure."""
-    parts = []
-    for space in (TRACKS, ARTISTS):
-        holders = space.index(corpus).holders.to_csr()
-        common = np.argsort(-lengths(holders), kind="stable")[:MOST_FEATURES]
-        parts.append(holders[common[lengths(holders)[common] >= FEWEST_HOLDERS]])
-    return vstack(parts, format="csr")
+def _confidences(corpus: Corpus, playlists: Playlists, tracks: int, artists: np.ndarray) -> csr_array:
+    """What the factorisation sees of playlists: their most played tracks, then their most common artists."""
+    parts = [
+        TRACK_CONFIDENCE * playlists.tracks[:, :tracks],
+        ARTIST_CONFIDENCE * damped_artists(corpus, playlists)[:, artists],
+    ]
+    return hstack(parts, format="csr", dtype=np.float32)
 
 
-def _singular_vectors(holders: csr_array, random: np.random.Generator) -> np.ndarray:
-    """A row per playlist in the leading singular subspace, by subspace iteration."""
-    playlists = holders.T.tocsr()
-    basis = random.standard_normal((playlists.shape[1], DIMENSIONS), np.float32)
-    for _ in range(POWER_STEPS):
-        basis = _orthonormal(playlists.T @ (playlists @ basis))
-    return _orthonormal(playlists @ basis)
+def _factorize(confidences: csr_array, threads: int) -> tuple[np.ndarray, np.ndarray]:
+    # Only a build needs it, and it is slow to import.
+    from implicit.cpu.als import AlternatingLeastSquares
 
-
-def _orthonormal(vectors: np.ndarray) -> np.ndarray:
-    """The same span with orthonormal columns; directions that the vectors lack become zero."""
-    gram = np.zeros((DIMENSIONS, DIMENSIONS))
-    for start in range(0, len(vectors), ROWS_PER_PASS):
-        part = vectors[start : start + ROWS_PER_PASS].astype(np.float64)
-        gram += part.T @ part
-    values, axes = np.linalg.eigh(gram)
-    present = values > 1e-10 * values[-1]
-    return vectors @ (axes * np.where(present, np.where(present, values, 1) ** -0.5, 0)).astype(np.float32)
+    if not confidences.nnz:
+        return np.zeros((confidences.shape[0], DIMENSIONS), np.float32), np.zeros(
+            (confidences.shape[1], DIMENSIONS), np.float32
+        )
+    iterations = ITERATIONS if confidences.nnz < MANY_ENTRIES else FEWER_ITERATIONS
+    # The import may have loaded a second BLAS, which the limit in force does not cover.
+    with threadpool_limits(1, "blas"):
+        model = AlternatingLeastSquares(
+            DIMENSIONS, REGULARIZATION, iterations=iterations, num_threads=threads, random_state=0
+        )
+        model.fit(csr_matrix(confidences), show_progress=False)
+    return model.user_factors, model.item_factors
 
 
 def _centres(playlists: np.ndarray, random: np.random.Generator) -> np.ndarray:

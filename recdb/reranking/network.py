@@ -8,9 +8,9 @@ import numpy as np
 from recdb.ext.sparse import offsets
 from recdb.progress import SILENT, Progress
 
-HIDDEN = (64, 32)
+HIDDEN = (96, 32)
 QUERIES_PER_STEP = 32
-STEPS, MOST_PASSES = 1800, 8
+STEPS, MOST_PASSES = 3000, 6
 RATE, WEIGHT_DECAY = 0.01, 0.05
 
 
