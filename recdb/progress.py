@@ -3,6 +3,7 @@
 import sys
 import time
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from datetime import timedelta
 from typing import TypeVar
 
@@ -16,6 +17,12 @@ class Progress:
     def track(self, step: str, items: Sequence[Item]) -> Iterator[Item]:
         """Yield the items, which are a step's roughly equal pieces of work."""
         yield from items
+
+    @contextmanager
+    def step(self, step: str) -> Iterator[None]:
+        """A step that is one piece of work."""
+        for _ in self.track(step, [None]):
+            yield
 
     def note(self, text: str) -> None:
         """Tell the user something."""

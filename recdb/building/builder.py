@@ -2,11 +2,13 @@
 
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from functools import cache
 from pathlib import Path
 
 from recdb.building.blocks import write_lists, write_neighbors
-from recdb.building.fitted import Fitted
+from recdb.building.fitted import Fitted, fit
 from recdb.building.folder import ModelFolder
+from recdb.building.latent_file import write_latent
 from recdb.building.loaded import LoadedBuild, read_snapshot
 from recdb.building.lock import only_one
 from recdb.building.options import STORED_GROUPS, given_options, keep_options, standing_options
@@ -14,11 +16,12 @@ from recdb.building.publish import publish, tidy
 from recdb.building.recipe import Recipe
 from recdb.building.snapshot import write_snapshot
 from recdb.machine import default_threads
+from recdb.models.blas import single_threaded_blas
 from recdb.models.corpus import Corpus
 from recdb.models.parameters import Parameters
 from recdb.progress import SILENT, Progress
-from recdb.ranking.methods import RERANK, check_method
-from recdb.reranking.training import train_reranker
+from recdb.ranking.methods import check_method
+from recdb.reranking.latent import latent
 from recdb.store.builds import BuildRecord, current_build, training_playlists
 from recdb.store.database import PathLike, database_path, open_database
 
@@ -56,9 +59,7 @@ def build(
                 write_snapshot(connection, folder, progress)
 
         folder.write(recipe)
-        if not folder.has(Fitted):
-            folder.write(_fit(folder, recipe, threads, progress))
-        fitted, models = folder.read(Fitted), LoadedBuild(folder, threads)
+        fitted, models = _fit(folder, recipe, threads, progress), LoadedBuild(folder, threads)
         write_neighbors(models, progress)
 
         def record(stored: str) -> BuildRecord:
@@ -93,8 +94,15 @@ def build(
 
 
 def _fit(folder: ModelFolder, recipe: Recipe, threads: int, progress: Progress) -> Fitted:
-    parameters = Parameters(recipe.parameters)
-    if recipe.method != RERANK:
-        return Fitted.plain(recipe.method, parameters)
-    corpus = Corpus(*read_snapshot(folder), {}, threads=threads)
-    return Fitted.trained(train_reranker(corpus, parameters, progress), parameters)
+    """Train what the method needs and the folder lacks."""
+    parameters, corpus = (
+        Parameters(recipe.parameters),
+        cache(lambda: Corpus(*read_snapshot(folder), {}, threads=threads)),
+    )
+    if not folder.has(Fitted):
+        folder.write(fit(recipe.method, corpus, parameters, progress)[0])
+    fitted = folder.read(Fitted)
+    if fitted.weights and not folder.latent_file.exists():
+        with progress.step("Learning latent factors"), single_threaded_blas():
+            write_latent(latent(corpus()), folder.latent_file)
+    return fitted

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
+from zipfile import BadZipFile
 
 import msgspec
 
@@ -35,6 +36,7 @@ class ModelFolder:
     def __init__(self, path: Path) -> None:
         self.path = path
         self.catalogue_file = path / "catalogue.parquet"
+        self.latent_file = path / "latent.npz"
         self.lists_path = path / "lists"
 
     @classmethod
@@ -81,7 +83,9 @@ class ModelFolder:
     def is_whole(self) -> bool:
         if not (self.has_snapshot() and self.has(Fitted)):
             return False
-        return all(file.exists() for model in self.read(Fitted).neighbor_counts for file in self.neighbor_files(model))
+        fitted = self.read(Fitted)
+        files = [file for model in fitted.neighbor_counts for file in self.neighbor_files(model)]
+        return all(file.exists() for file in files + [self.latent_file] * bool(fitted.weights))
 
     @contextmanager
     def reading(self) -> Iterator[None]:
@@ -89,7 +93,7 @@ class ModelFolder:
             yield
         except FileNotFoundError:
             raise RecdbError(self.missing_message) from None
-        except (OSError, ValueError, LookupError, msgspec.DecodeError) as error:
+        except (OSError, ValueError, LookupError, EOFError, BadZipFile, msgspec.DecodeError) as error:
             cause = str(error).splitlines()[0].rstrip(".")
             remedy = "Delete the folder and run `recdb build`."
             raise RecdbError(f"{self.path}: a model file is damaged ({cause}). {remedy}") from None

@@ -13,6 +13,7 @@ from scipy.sparse import csr_array
 
 from recdb.building.fitted import Fitted
 from recdb.building.folder import ModelFolder
+from recdb.building.latent_file import read_latent
 from recdb.building.recipe import MODEL_VERSION, Recipe
 from recdb.building.snapshot import write_snapshot
 from recdb.errors import RecdbError
@@ -25,6 +26,7 @@ from recdb.models.playlists import Playlists
 from recdb.models.registry import MODELS
 from recdb.progress import Progress
 from recdb.ranking.ranker import Ranker
+from recdb.reranking.latent import latent
 
 
 class LoadedBuild:
@@ -56,6 +58,9 @@ class LoadedBuild:
                     )
                 catalogue, playlists = read_snapshot(self.folder)
                 corpus = Corpus(catalogue, playlists, fitted.neighbor_counts, self._read_neighbors, self._threads)
+                if fitted.weights:
+                    with self.folder.reading():
+                        corpus.remember(latent, read_latent(self.folder.latent_file))
                 self._ranker = Ranker(corpus, Parameters(recipe.parameters), fitted.reranker)
             return self._ranker
 

@@ -5,7 +5,7 @@ from functools import partial
 
 from scipy.sparse import csr_array
 
-from recdb.building.fitted import Fitted
+from recdb.building.fitted import fit
 from recdb.evaluation.results import Evaluation
 from recdb.models.blas import single_threaded_blas
 from recdb.models.parameters import CLUSTERS, Parameters
@@ -14,11 +14,10 @@ from recdb.models.split import Split
 from recdb.progress import Progress
 from recdb.ranking.boosts import BOOSTS
 from recdb.ranking.lists import ranked_lists
-from recdb.ranking.methods import PAPER, RERANK
+from recdb.ranking.methods import PAPER
 from recdb.ranking.ranker import Ranker
 from recdb.reranking.network import Examples, train
 from recdb.reranking.rerank import Reranker
-from recdb.reranking.training import train_reranker
 
 Variants = Iterator[tuple[str, Callable[[], Ranker]]]
 
@@ -35,8 +34,7 @@ def add_method(
 ) -> None:
     """Ready the method on the split's corpus just as a build would, and score its lists."""
     corpus, name = split.corpus, name or method
-    training = train_reranker(corpus, parameters, progress) if method == RERANK else None
-    fitted = Fitted.trained(training, parameters) if training else Fitted.plain(method, parameters)
+    fitted, examples = fit(method, lambda: corpus, parameters, progress)
     if fitted.method != method and fitted.note:
         evaluation.notes.append(fitted.note)
     corpus.neighbor_counts = fitted.neighbor_counts
@@ -45,8 +43,8 @@ def add_method(
 
     if ablate:
         variants: Variants = iter(())
-        if training and training.examples:
-            variants = _without_features(ranker, training.examples, fitted.custom_models)
+        if examples:
+            variants = _without_features(ranker, examples, fitted.custom_models)
         elif fitted.method == PAPER:
             variants = _without_parts(ranker)
         else:

@@ -1,9 +1,11 @@
 """Loading files: each one is stored whole or not at all."""
 
+from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack
 from dataclasses import dataclass, field
+from itertools import islice
 from pathlib import Path
 
 from recdb.errors import BadFileError, RecdbError
@@ -17,6 +19,8 @@ from recdb.store.database import PathLike, database_path, open_database
 
 # Each transaction matches its tracks against all known ones, so few large ones beat one per file.
 ENTRIES_PER_TRANSACTION = 1_000_000
+# Parsing holds the GIL, so a second reader helps by unpacking the next file, and a third does not.
+READERS = 2
 
 
 @dataclass
@@ -51,7 +55,8 @@ def load(
         # DuckDB stores one group while Python reads the next.
         writer = stack.enter_context(ThreadPoolExecutor(1))
         writing: Future[None] | None = None
-        for group in _groups(_new_playlists(progress.track("Reading files", sources), known, report)):
+        readings = _read_ahead(sources, stack.enter_context(ThreadPoolExecutor(READERS)), progress)
+        for group in _groups(_new_playlists(readings, known, report)):
             if writing:
                 writing.result()
             writing = writer.submit(write_batches, connection, group)
@@ -64,11 +69,19 @@ def load(
     return report
 
 
-def _new_playlists(sources: Iterable[Source], known: dict[int, int], report: LoadReport) -> Iterator[Batch]:
+def _read_ahead(sources: list[Source], readers: ThreadPoolExecutor, progress: Progress) -> Iterator[Future[Batch]]:
+    started = (readers.submit(read_mpd, source) for source in sources)
+    ahead = deque(islice(started, READERS))
+    for _ in progress.track("Reading files", sources):
+        yield ahead.popleft()
+        ahead.extend(islice(started, 1))
+
+
+def _new_playlists(readings: Iterable[Future[Batch]], known: dict[int, int], report: LoadReport) -> Iterator[Batch]:
     """Each good file's playlists that `known`, a digest per pid, does not have yet."""
-    for source in sources:
+    for reading in readings:
         try:
-            batch = read_mpd(source)
+            batch = reading.result()
             is_new = _admit(batch, known)
         except BadFileError as error:
             report.failures.append(str(error))

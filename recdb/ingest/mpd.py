@@ -1,6 +1,5 @@
 """The reader for MPD slices and challenge_set.json."""
 
-from collections.abc import Sequence
 from itertools import chain
 from operator import attrgetter
 from typing import Annotated
@@ -11,6 +10,7 @@ from msgspec import Meta, Struct
 
 from recdb.errors import BadFileError
 from recdb.ingest.batch import PLAYLISTS, TRACKS, Batch
+from recdb.ingest.columns import table_of
 from recdb.ingest.json_files import read_json
 from recdb.ingest.sources import Source
 
@@ -64,20 +64,20 @@ def read_mpd(source: Source) -> Batch:
         playlist.num_samples is not None or playlist.num_holdouts is not None for playlist in playlists
     )
     entries = list(chain.from_iterable(playlist.tracks for playlist in playlists))
-    listed = _columns(entries, pa.schema({"pos": pa.int32(), "track_uri": pa.string()}))
+    listed = table_of(entries, pa.schema({"pos": pa.int32(), "track_uri": pa.string()}))
     encoded = listed["track_uri"].combine_chunks().dictionary_encode()
     numbers = encoded.indices.to_numpy()
 
     # Half of all entries repeat a track. Their descriptions matter only where the first one lacks something.
     firsts = np.flatnonzero(np.diff(np.maximum.accumulate(numbers), prepend=-1))
-    tracks = _columns([entries[first] for first in firsts.tolist()], TRACKS)
+    tracks = table_of([entries[first] for first in firsts.tolist()], TRACKS)
     lacking = np.any([column.is_null().to_numpy() for column in tracks.columns], axis=0)[numbers]
     lacking[firsts] = False
-    repeats = _columns([entries[repeat] for repeat in np.flatnonzero(lacking).tolist()], TRACKS)
+    repeats = table_of([entries[repeat] for repeat in np.flatnonzero(lacking).tolist()], TRACKS)
     return Batch.of(
         source.name,
         is_challenge,
-        _columns(playlists, PLAYLISTS),
+        table_of(playlists, PLAYLISTS),
         np.array([len(playlist.tracks) for playlist in playlists], np.int64),
         listed.append_column("track", encoded.indices),
         pa.concat_tables([tracks, repeats]),
@@ -104,7 +104,3 @@ def _tidy(playlist: Playlist) -> str | None:
         return 'has two tracks with the same "pos"'
     entries.sort(key=attrgetter("pos"))
     return None
-
-
-def _columns(rows: Sequence[Struct], schema: pa.Schema) -> pa.Table:
-    return pa.table([pa.array(list(map(attrgetter(field.name), rows)), field.type) for field in schema], schema=schema)

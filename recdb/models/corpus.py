@@ -47,6 +47,10 @@ class Corpus:
                     self._derived[key] = make(self, *arguments)
         return self._derived[key]
 
+    def remember(self, make: Callable[["Corpus"], Derived], value: Derived) -> None:
+        """Take a value that was derived earlier."""
+        self._derived[make, ()] = value
+
     def forget(self) -> None:
         """Free all that was derived."""
         self._derived.clear()
