@@ -13,7 +13,9 @@ def csr(data: np.ndarray, indices: np.ndarray, indptr: np.ndarray, columns: int)
 
 
 def offsets(lengths: np.ndarray) -> np.ndarray:
-    return np.concatenate([[0], np.cumsum(lengths, dtype=np.int64)])
+    result = np.zeros(len(lengths) + 1, np.int64)
+    np.cumsum(lengths, out=result[1:])
+    return result
 
 
 def binary(indices: np.ndarray, indptr: np.ndarray, columns: int) -> csr_array:
@@ -23,6 +25,11 @@ def binary(indices: np.ndarray, indptr: np.ndarray, columns: int) -> csr_array:
 def one_per_row(chosen: np.ndarray, columns: int) -> csr_array:
     """A matrix with a 1 in each row's chosen column; a negative choice leaves the row empty."""
     return binary(chosen[chosen >= 0], offsets(chosen >= 0), columns)
+
+
+def transposed_pattern(matrix: csr_array) -> csr_array:
+    """The transpose with True for each entry, which takes a byte where a value takes four."""
+    return csr(np.ones(matrix.nnz, bool), matrix.indices, matrix.indptr, matrix.shape[1]).T.tocsr()
 
 
 def lengths(matrix: csr_array) -> np.ndarray:
@@ -66,6 +73,8 @@ def column_sums(matrix: csr_array, values: np.ndarray) -> np.ndarray:
 
 def where(matrix: csr_array, keep: np.ndarray) -> csr_array:
     """Only the entries for which `keep` is true."""
+    if keep.all():
+        return matrix
     return csr(matrix.data[keep], matrix.indices[keep], offsets(keep)[matrix.indptr], matrix.shape[1])
 
 
@@ -91,5 +100,5 @@ def normalized(matrix: csr_array, norm: float) -> csr_array:
     if norm == np.inf:
         sizes = reduce_rows(matrix, np.maximum)
     else:
-        sizes = reduce_rows(matrix, np.add, matrix.data**norm) ** (1 / norm)
+        sizes = reduce_rows(matrix, np.add, powered(matrix, norm).data) ** (1 / norm)
     return with_values(matrix, matrix.data / per_entry(matrix, np.where(sizes > 0, sizes, 1)))

@@ -33,5 +33,9 @@ class Bm25:
         """Weigh rows as documents. Give their `lengths` if `documents` holds only a part of each."""
         lengths = reduce_rows(documents, np.add) if lengths is None else lengths
         damping = per_entry(documents, (K1 * (1 - B + B * lengths / self.mean_length)).astype(np.float32))
-        counts = documents.data
-        return with_values(documents, self.idf[documents.indices] * counts * (K1 + 1) / (counts + damping))
+        # In place, since each array has a value per entry of the corpus.
+        damping += documents.data
+        weights = np.divide(documents.data, damping, out=damping)
+        weights *= self.idf[documents.indices]
+        weights *= K1 + 1
+        return with_values(documents, weights)

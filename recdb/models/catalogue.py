@@ -2,6 +2,9 @@
 
 import numpy as np
 import pyarrow as pa
+from scipy.sparse import csr_array
+
+from recdb.ext.sparse import one_per_row, transposed_pattern
 
 
 class Catalogue:
@@ -25,6 +28,11 @@ class Catalogue:
     def numbers(self, track_ids: np.ndarray) -> np.ndarray:
         """Each track id's number, or -1 for a track that these models do not know."""
         return self._numbers[np.clip(track_ids, -1, len(self._numbers) - 1)]
+
+    def played_members(self, groups: np.ndarray) -> csr_array:
+        """For `artists` or `albums`, each one's played tracks."""
+        played = np.where(np.arange(self.size) < self.played, groups, -1)
+        return transposed_pattern(one_per_row(played, group_count(groups)))
 
     def recounted(self, popularity: np.ndarray) -> "Catalogue":
         """The same tracks, numbered for another count of plays. The order keeps no trace of the old counts."""

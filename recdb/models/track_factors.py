@@ -1,11 +1,23 @@
 """What makes two tracks similar: sharing contexts, such as playlists, artists or an album within a playlist."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 from scipy.sparse import csr_array, hstack, vstack
 
-from recdb.ext.sparse import binary, column_counts, lengths, one_per_row, per_entry, where, with_values
+from recdb.ext.rows import Rows
+from recdb.ext.sparse import (
+    csr,
+    lengths,
+    normalized,
+    offsets,
+    one_per_row,
+    scaled_columns,
+    transposed_pattern,
+    where,
+    with_values,
+)
 from recdb.models.bm25 import Bm25
 from recdb.models.catalogue import group_count
 from recdb.models.corpus import Corpus
@@ -16,66 +28,84 @@ LAYERED_COPIES = 4
 
 @dataclass(frozen=True)
 class Factors:
-    """s(j, i) = (seeds @ candidates)[j, i]. With `seed_rows`, track j is row seed_rows[j] of `seeds`."""
+    """s(j, i) = (seeds(j) @ candidates)[i]. A seed's row is weighed when it is asked for, which saves a matrix."""
 
-    seeds: csr_array
-    candidates: csr_array
-    seed_rows: np.ndarray | None = None
+    seeds: Callable[[np.ndarray], csr_array]
+    candidates: Rows
 
 
 @dataclass(frozen=True)
 class Layer:
-    """One kind of context, as a track-context matrix. It counts as `copies` layers of its kind."""
+    """One kind of context: each context's played tracks, and each track's contexts. Only their patterns count.
 
-    tracks: csr_array
+    It weighs as `copies` layers whose values are all `weight`. `lone` counts the contexts that hold nothing but one
+    track, which relate it to nothing and so are left out.
+    """
+
+    contexts: csr_array
+    holders: csr_array
+    weight: float = 1.0
     copies: int = 1
+    lone: np.ndarray | int = 0
+
+
+def playlists_of_tracks(corpus: Corpus) -> csr_array:
+    return transposed_pattern(corpus.playlists.places)
 
 
 def playlist_layer(corpus: Corpus, copies: int = 1) -> Layer:
-    return Layer(corpus.playlists.tracks.T.tocsr(), copies)
+    return Layer(corpus.playlists.places, corpus.derived(playlists_of_tracks), copies=copies)
 
 
-def group_layer(groups: np.ndarray, weight: float = 1.0) -> Layer:
+def group_layer(corpus: Corpus, groups: np.ndarray, weight: float = 1.0) -> Layer:
     """A context per artist or album."""
-    return Layer(one_per_row(groups, group_count(groups)) * np.float32(weight))
+    return Layer(corpus.catalogue.played_members(groups), one_per_row(groups, group_count(groups)), weight)
 
 
 def pair_layer(corpus: Corpus, groups: np.ndarray) -> Layer:
     """A context per artist or album within each playlist."""
-    playlists = corpus.playlists.places
-    grouped = where(playlists, groups[playlists.indices] >= 0)
-    # With the tracks as values, sorting each playlist by group leaves every context as one run.
-    runs = csr_array(
-        (grouped.indices, groups[grouped.indices], grouped.indptr), (grouped.shape[0], group_count(groups))
-    )
-    runs.sort_indices()
-    starts = np.ones(runs.nnz + 1, bool)
-    starts[1:-1] = runs.indices[1:] != runs.indices[:-1]
-    starts[runs.indptr] = True
-    return Layer(binary(runs.data, np.flatnonzero(starts), corpus.catalogue.size).T.tocsr())
+    parts, lone = [], np.zeros(corpus.catalogue.size, np.float32)
+    for playlists in corpus.playlists.in_parts():
+        grouped = where(playlists, groups[playlists.indices] >= 0)
+        # With the tracks as values, sorting each playlist by group leaves every context as one run.
+        runs = csr(grouped.indices.copy(), groups[grouped.indices], grouped.indptr, group_count(groups))
+        runs.sort_indices()
+        starts = np.ones(runs.nnz + 1, bool)
+        starts[1:-1] = runs.indices[1:] != runs.indices[:-1]
+        starts[runs.indptr] = True
+        sizes = np.diff(np.flatnonzero(starts))
+        shared = np.repeat(sizes > 1, sizes)
+        lone += np.bincount(runs.data[~shared], minlength=len(lone))
+        parts.append(csr(np.ones(shared.sum(), bool), runs.data[shared], offsets(sizes[sizes > 1]), len(lone)))
+    contexts = vstack(parts, format="csr")
+    return Layer(contexts, transposed_pattern(contexts), lone=lone)
 
 
 def layered(corpus: Corpus, layers: list[Layer]) -> Factors:
     """BM25 both ways over the stacked layers: with tracks as documents for seeds, with contexts for candidates."""
     played = corpus.catalogue.played
-    track_lengths = sum(layer.copies * layer.tracks.sum(axis=1, dtype=np.float64) for layer in layers)
-    total = np.sum(np.asarray(track_lengths)[:played])
-    memberships = np.sum([layer.copies * lengths(layer.tracks)[:played] for layer in layers], axis=0)
-    count = sum(layer.copies * np.count_nonzero(column_counts(layer.tracks)) for layer in layers)
-    by_context = Bm25.of(int(count), memberships, total)
+    held = np.array([layer.copies * (lengths(layer.holders) + layer.lone) for layer in layers], float)
+    track_lengths = np.sum([layer.weight * counts for layer, counts in zip(layers, held, strict=True)], axis=0)
+    total = track_lengths[:played].sum()
+    count = sum(layer.copies * (np.count_nonzero(lengths(layer.contexts)) + np.sum(layer.lone)) for layer in layers)
+    by_context = Bm25.of(float(count), held.sum(axis=0), total)
+    by_track = [
+        (Bm25.of(played, lengths(layer.contexts), total), layer.holders, layer.weight, layer.copies) for layer in layers
+    ]
 
-    seeds, candidates = [], []
-    for layer in layers:
-        contexts = layer.tracks[:played].T.tocsr()
-        # A context of one track relates it to nothing, and most pairs are such.
-        shared = np.flatnonzero(column_counts(layer.tracks) > 1)
-        contexts = contexts[shared]
-        by_track = Bm25.of(played, lengths(contexts), total)
-        seeds.append(by_track.weigh(layer.tracks[:, shared], np.asarray(track_lengths)) * np.float32(layer.copies))
-        candidates.append(by_context.weigh(contexts))
-    stacked = vstack(candidates, format="csr")
-    stacked.resize(stacked.shape[0], corpus.catalogue.size)
-    return Factors(hstack(seeds, format="csr"), stacked)
+    def seeds(tracks: np.ndarray) -> csr_array:
+        parts = [
+            bm25.weigh(_filled(holders[tracks], weight), track_lengths[tracks]) * np.float32(copies)
+            for bm25, holders, weight, copies in by_track
+        ]
+        return hstack(parts, format="csr")
+
+    parts = [by_context.weigh(_filled(layer.contexts, layer.weight)) for layer in layers]
+    return Factors(seeds, Rows(parts[0] if len(parts) == 1 else vstack(parts, format="csr")))
+
+
+def _filled(pattern: csr_array, value: float = 1.0) -> csr_array:
+    return with_values(pattern, np.full(pattern.nnz, value, np.float32))
 
 
 def shared_playlists(corpus: Corpus) -> Factors:
@@ -83,42 +113,40 @@ def shared_playlists(corpus: Corpus) -> Factors:
 
 
 def shared_artist(corpus: Corpus) -> Factors:
-    return layered(corpus, [group_layer(corpus.catalogue.artists)])
+    return layered(corpus, [group_layer(corpus, corpus.catalogue.artists)])
 
 
 def shared_album(corpus: Corpus) -> Factors:
-    return layered(corpus, [group_layer(corpus.catalogue.albums)])
+    return layered(corpus, [group_layer(corpus, corpus.catalogue.albums)])
 
 
 def shared_album_and_artist(corpus: Corpus) -> Factors:
-    return layered(corpus, [group_layer(corpus.catalogue.albums, 1.1), group_layer(corpus.catalogue.artists, 0.65)])
+    albums, artists = corpus.catalogue.albums, corpus.catalogue.artists
+    return layered(corpus, [group_layer(corpus, albums, 1.1), group_layer(corpus, artists, 0.65)])
 
 
 def shared_layers(corpus: Corpus) -> Factors:
-    albums, artists = corpus.catalogue.albums, corpus.catalogue.artists
-    pairs = [pair_layer(corpus, albums), pair_layer(corpus, artists)]
-    return layered(corpus, [*pairs, group_layer(albums), group_layer(artists), playlist_layer(corpus, LAYERED_COPIES)])
+    kinds = corpus.catalogue.albums, corpus.catalogue.artists
+    layers = [make(corpus, groups) for make in (pair_layer, group_layer) for groups in kinds]
+    return layered(corpus, [*layers, playlist_layer(corpus, LAYERED_COPIES)])
 
 
 def playlists_of_track(corpus: Corpus) -> Factors:
     """Plain counts over the playlists that hold the seed."""
-    return Factors(playlist_layer(corpus).tracks, corpus.playlists.tracks)
+    holders = corpus.derived(playlists_of_tracks)
+    return Factors(lambda tracks: holders[tracks], Rows(corpus.playlists.tracks))
 
 
 def playlists_of_album(corpus: Corpus) -> Factors:
     """Plain counts over the playlists that hold any track of the seed's album. A track with no album stands alone."""
-    albums, tracks = corpus.catalogue.albums, corpus.playlists.tracks
+    albums, holders = corpus.catalogue.albums, corpus.derived(playlists_of_tracks)
     groups = np.where(albums >= 0, albums, group_count(albums) + np.arange(len(albums)))
-    holders = (tracks @ one_per_row(groups, group_count(groups))).T.tocsr()
-    return Factors(with_values(holders, np.ones(holders.nnz)), tracks, groups)
+    members = transposed_pattern(one_per_row(groups, group_count(groups)))
+    return Factors(lambda tracks: members[groups[tracks]] @ holders, Rows(corpus.playlists.tracks))
 
 
 def random_walk(corpus: Corpus) -> Factors:
     """The square of RP3β's similarity: the chance of a walk from seed to playlist to candidate, damped by plays."""
-    popularity, playlists = corpus.catalogue.popularity, corpus.playlists.places
-    holders = playlist_layer(corpus).tracks
-    damping = (np.sqrt(popularity) + RP3_SHRINK) ** 2
-    return Factors(
-        with_values(holders, 1 / per_entry(holders, np.maximum(popularity, 1))),
-        with_values(playlists, 1 / (per_entry(playlists, lengths(playlists)) * damping[playlists.indices])),
-    )
+    holders, damping = corpus.derived(playlists_of_tracks), (np.sqrt(corpus.catalogue.popularity) + RP3_SHRINK) ** -2
+    steps = scaled_columns(normalized(corpus.playlists.tracks, 1), damping)
+    return Factors(lambda tracks: normalized(_filled(holders[tracks]), 1), Rows(steps))

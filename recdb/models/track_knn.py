@@ -6,7 +6,6 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import csr_array, vstack
 
-from recdb.ext.rows import Rows
 from recdb.ext.sparse import csr, heads, one_per_row, powered, steps_from_end, where
 from recdb.ext.top_k import top_k
 from recdb.models.base import Settings
@@ -28,10 +27,17 @@ class TrackKnn:
 
     def compute(self, corpus: Corpus, tracks: np.ndarray, k: int, ordered: bool = False, threads: int = 1) -> csr_array:
         """The k nearest other tracks of each track, from the kernel."""
-        seeds, candidates, seed_rows = corpus.derived(_prepare, self.factors)
-        left = seeds[tracks if seed_rows is None else seed_rows[tracks]]
+        factors = corpus.derived(self.factors)
         themselves = one_per_row(tracks, corpus.catalogue.size)
-        return top_k(left, candidates, k, exclude=themselves, power=self.root, ordered=ordered, threads=threads)
+        return top_k(
+            factors.seeds(tracks),
+            factors.candidates,
+            k,
+            exclude=themselves,
+            power=self.root,
+            ordered=ordered,
+            threads=threads,
+        )
 
     def neighbors(self, corpus: Corpus, seeds: csr_array, k: int) -> tuple[csr_array, csr_array]:
         """`seeds` with its columns renumbered as rows of a second matrix, which has their k nearest tracks."""
@@ -62,8 +68,3 @@ def _table(corpus: Corpus, model: TrackKnn) -> csr_array:
         return corpus.read_neighbors(corpus, model.name)
     tracks = np.arange(tabled_tracks(corpus.catalogue.played))
     return model.compute(corpus, tracks, corpus.neighbor_counts[model.name], ordered=True, threads=corpus.threads)
-
-
-def _prepare(corpus: Corpus, make: Callable[[Corpus], Factors]) -> tuple[csr_array, Rows, np.ndarray | None]:
-    factors = make(corpus)
-    return factors.seeds, Rows(factors.candidates), factors.seed_rows

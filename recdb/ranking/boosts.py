@@ -10,7 +10,6 @@ from recdb.ext.rows import Rows
 from recdb.ext.sparse import csr, heads, normalized, one_per_row, steps_from_end, where, with_values
 from recdb.ext.top_k import top_k
 from recdb.models.base import Settings
-from recdb.models.catalogue import group_count
 from recdb.models.corpus import Corpus
 from recdb.models.registry import TRACK_MODELS
 from recdb.ranking.blend import blend
@@ -72,9 +71,7 @@ def _neighbors(context: Context, settings: Settings, seeds: csr_array) -> tuple[
 
 
 def _album_tracks(corpus: Corpus) -> Rows:
-    catalogue = corpus.catalogue
-    albums = np.where(np.arange(catalogue.size) < catalogue.played, catalogue.albums, -1)
-    return Rows(one_per_row(albums, group_count(albums)).T.tocsr())
+    return Rows(corpus.catalogue.played_members(corpus.catalogue.albums))
 
 
 BOOSTS = (Boost("gap_boost", _gap_bonus, 1), Boost("tail_boost", _tail_bonus, 2), Boost("album_boost", _album_bonus, 1))

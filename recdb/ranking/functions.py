@@ -126,7 +126,7 @@ class Functions:
         tracks = catalogue.numbers(track_ids.flatten().fill_null(-1).to_numpy())
         matrix = csr(scores.flatten().fill_null(0).to_numpy(), tracks, offsets(counts.to_numpy()), catalogue.size)
         usable = (tracks >= 0) & (tracks < catalogue.played) & (matrix.data > 0)
-        return matrix if usable.all() else where(matrix, usable)
+        return where(matrix, usable)
 
 
 def _lists(matrix: csr_array, values: pa.Array | np.ndarray) -> pa.Array:

@@ -8,12 +8,13 @@ from scipy.sparse import csr_array, csr_matrix, hstack
 from threadpoolctl import threadpool_limits
 
 from recdb.ext.rows import Rows
-from recdb.ext.sparse import csr, normalized, one_per_row
+from recdb.ext.sparse import csr, normalized, one_per_row, with_values
 from recdb.ext.top_k import top_k
 from recdb.models.corpus import Corpus
 from recdb.models.playlists import Playlists
+from recdb.models.track_factors import playlists_of_tracks
 from recdb.reranking import statistics
-from recdb.reranking.spaces import ARTISTS, TRACKS, damped_artists
+from recdb.reranking.spaces import ARTISTS, damped_artists
 
 DIMENSIONS, REGULARIZATION, TRACK_CONFIDENCE, ARTIST_CONFIDENCE = 80, 30, 40, 20
 ITERATIONS, FEWER_ITERATIONS, MANY_ENTRIES = 5, 3, 5_000_000
@@ -63,12 +64,11 @@ def latent(corpus: Corpus) -> Latent:
     playlists = unit(playlists)
     playlists = unit(playlists - playlists.mean(axis=0))
 
-    holders = TRACKS.index(corpus).holders.to_csr()
+    holders = corpus.derived(playlists_of_tracks)
     tracks, focus = [], []
     for start in range(0, holders.shape[0], ROWS_PER_PASS):
         part = holders[start : start + ROWS_PER_PASS]
-        part.data[:] = 1
-        means = normalized(part, 1) @ playlists
+        means = normalized(with_values(part, part.data), 1) @ playlists
         tracks.append(_bytes(unit(means)))
         focus.append(np.linalg.norm(means, axis=1))
 

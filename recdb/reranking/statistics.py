@@ -11,7 +11,6 @@ from recdb.models.catalogue import group_count
 from recdb.models.corpus import Corpus
 from recdb.reranking.spaces import damped_artists
 
-PLAYLISTS_PER_PASS = 50_000
 PRIOR_PLAYS = 2
 
 
@@ -48,10 +47,9 @@ def _damped(corpus: Corpus, contents: csr_array) -> Rows:
 
 def habits(corpus: Corpus) -> np.ndarray:
     """Per track: how late it comes in playlists, their log length, and how often it is next to its own artist."""
-    catalogue, everything = corpus.catalogue, corpus.playlists.places
+    catalogue = corpus.catalogue
     sums = np.zeros((catalogue.size, 3), np.float32)
-    for start in range(0, everything.shape[0], PLAYLISTS_PER_PASS):
-        places = everything[start : start + PLAYLISTS_PER_PASS]
+    for places in corpus.playlists.in_parts():
         lengths, back = per_entry(places, np.diff(places.indptr)), steps_from_end(places)
         paired = followed_by_same(places, catalogue.artists)
         for column, values in enumerate((1 - back / lengths, np.log(lengths), paired | np.roll(paired, 1))):
