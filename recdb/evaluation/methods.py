@@ -39,7 +39,8 @@ def add_method(
         evaluation.notes.append(fitted.note)
     corpus.neighbor_counts = fitted.neighbor_counts
     ranker = Ranker(corpus, parameters, fitted.reranker)
-    evaluation.add(name, renumber(ranked_lists(ranker, split.seeds, fitted.method, progress, f"Ranking ({name})")))
+    lists = ranked_lists(ranker, split.seeds, fitted.method, progress, f"Ranking ({name})")
+    evaluation.add(name, renumber(lists))
 
     if ablate:
         variants: Variants = iter(())
@@ -50,15 +51,16 @@ def add_method(
         else:
             evaluation.notes.append(f"{method} is a single model, so it has no parts to leave out.")
         for part, variant in progress.track(f"Leaving out parts ({method})", list(variants)):
-            evaluation.add_ablation(name, part, renumber(ranked_lists(variant(), split.seeds, fitted.method)))
+            other = variant()
+            same = other.learned is ranker.learned and other.parameters == parameters
+            without = lists if same else ranked_lists(other, split.seeds, fitted.method)
+            evaluation.add_ablation(name, part, renumber(without))
     corpus.forget()
 
 
 def _without_parts(ranker: Ranker) -> Variants:
     parameters = ranker.parameters
-    changes: dict[str, dict[str, dict[str, float]]] = {
-        model: {model: {"weight": 0}} for model in MODELS if any(parameters.values.get(model, {}).get("weight", ()))
-    }
+    changes: dict[str, dict[str, dict[str, float]]] = {model: {model: {"weight": 0}} for model in MODELS}
     changes["arh_clusters"] = {model: {f"cluster_{number}": 1 for number in CLUSTERS} for model in MODELS}
     changes |= {boost.name: {boost.name: {"weight": 0}} for boost in BOOSTS}
     for part, change in changes.items():
