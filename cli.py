@@ -3,6 +3,7 @@
 import json
 import re
 import sys
+from contextlib import suppress
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
@@ -80,7 +81,7 @@ def options(
 
 
 @app.command()
-def demo(playlists: Annotated[int, typer.Option(min=1, metavar="N", help="How many to make up.")] = 2000) -> None:
+def demo(playlists: Annotated[int, typer.Option(min=20, metavar="N", help="How many to make up.")] = 1200) -> None:
     """Try recdb on made-up playlists, in demo.duckdb."""
     from recdb.demo import run_demo
     from recdb.shell import run_sql
@@ -115,12 +116,16 @@ def load(
     from recdb.building.options import given_options, keep_options
 
     given = given_options(method, store)
-    report = recdb.load(paths, db, threads=threads, progress=progress)
-    keep_options(db, given)
+    try:
+        report = recdb.load(paths, db, threads=threads, progress=progress)
+    finally:
+        # They stand for the build that follows once a bad file is put right.
+        with suppress(recdb.RecdbError):
+            keep_options(db, given)
     known = f"; {report.known:,} were there already" if report.known else ""
     typer.echo(f"Loaded {_count(report.added, 'new playlist')} from {_count(report.files, 'file')} into {db}{known}.")
     if then_build and report.trainable:
-        build(db, threads=threads)
+        build(db, method, store, threads)
     elif then_build:
         typer.echo("There is nothing to learn from yet, since challenge playlists are only queries. Load slices next.")
 
@@ -335,6 +340,9 @@ def main() -> None:
     try:
         app()
     except Exception as error:
+        # Within a query, DuckDB turns Ctrl-C into errors of its own.
+        if re.search(r"UDF: KeyboardInterrupt|^Query interrupted|^INTERRUPT Error", str(error)):
+            sys.exit(130)
         message = _explain(error)
         if message is None:
             raise

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 LIST_LENGTH = 500
+TRACK_URI = r"^spotify:track:[0-9A-Za-z]{22}$"
 
 
 @dataclass(frozen=True)

@@ -10,13 +10,13 @@ from recdb.errors import RecdbError
 INPUT_ENDINGS = (".json", ".json.gz", ".zip", ".duckdb")
 
 
-def check_output(target: Path, database: Path, ending: str) -> None:
-    """Refuse a place where an output cannot go, or where it would replace an input."""
+def check_output(target: Path, database: Path, *endings: str) -> None:
+    """Refuse a place where an output cannot go, or where it would replace a file of another kind."""
     if not target.parent.is_dir():
         raise RecdbError(f"{target}: there is no folder {target.parent}. Make it, or name another file.")
     is_input = target.name.lower().endswith(INPUT_ENDINGS) or target.resolve() == database.resolve()
-    if is_input or (target.exists() and not target.is_file()):
-        raise RecdbError(f"{target}: the output cannot go there. Name a file that ends in {ending}.")
+    if is_input or (target.exists() and not (target.is_file() and target.name.lower().endswith(endings))):
+        raise RecdbError(f"{target}: the output cannot go there. Name a file that ends in {endings[0]}.")
 
 
 @contextmanager

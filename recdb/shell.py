@@ -3,6 +3,7 @@
 from typing import TextIO
 
 import duckdb
+from duckdb import StatementType
 
 from recdb.connection import connect
 from recdb.errors import RecdbError
@@ -10,6 +11,7 @@ from recdb.export.results import WRITERS
 from recdb.store.database import PathLike
 
 REFUSED_WRITE = "attached in read-only mode"
+OUTSIDE_EFFECTS = {StatementType.ATTACH, StatementType.COPY, StatementType.EXPORT}
 
 
 def run_sql(text: str, db: PathLike | None, output_format: str, output: TextIO) -> None:
@@ -18,8 +20,9 @@ def run_sql(text: str, db: PathLike | None, output_format: str, output: TextIO) 
     if not kinds:
         raise RecdbError('There is no statement to run. Try "SELECT * FROM continue_playlist(0, 10)".')
     try:
-        # A script that attaches another database could change that one twice if it ran again.
-        _run(text, db, output_format, output, read_only=duckdb.StatementType.ATTACH not in kinds)
+        # If DuckDB refuses a write the script runs again, which must not repeat a change to some other file.
+        repeatable = OUTSIDE_EFFECTS.isdisjoint(kinds) or sum(kind != StatementType.SELECT for kind in kinds) == 1
+        _run(text, db, output_format, output, read_only=repeatable)
     except duckdb.Error as error:
         # DuckDB knows best which statements write, and refuses one before it has changed anything.
         if REFUSED_WRITE not in str(error):

@@ -106,7 +106,11 @@ def test_a_missing_model_folder_is_reported_and_rebuilt(db):
     shutil.rmtree("recdb.duckdb.models")
     assert rows("FROM continue_playlist(0, 500)") == expected[:500]
     assert "missing" in recdb.info().out_of_date[0]
-    for statement in ("FROM continue_playlist(0, 600)", "FROM neighbors"):
+    for statement in (
+        "FROM continue_playlist(0, 600)",
+        "FROM neighbors WHERE model = 'cf_track'",
+        "SELECT count(*) FROM neighbors",
+    ):
         with pytest.raises(duckdb.Error, match="models are missing"):
             rows(statement)
     recdb.build()
@@ -114,9 +118,12 @@ def test_a_missing_model_folder_is_reported_and_rebuilt(db):
 
 
 def test_ranking_reads_the_neighbour_tables(db):
-    next(Path("recdb.duckdb.models").glob("*/neighbors/cf_track/*.parquet")).write_bytes(b"damaged")
+    next(Path("recdb.duckdb.models").glob("*/neighbors/layered_cf/*.parquet")).write_bytes(b"damaged")
     with pytest.raises(duckdb.Error, match="damaged"):
         rows("FROM continue_playlist(0, 600)")
+    assert len(rows("FROM continue_playlist(0, 500)")) == 500
+    assert recdb.build().changed
+    assert len(rows("FROM continue_playlist(0, 600)")) == 600
 
 
 def test_one_build_at_a_time(db):

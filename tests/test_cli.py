@@ -50,6 +50,20 @@ def test_sql_reads_beside_other_readers_and_writes_when_asked(db):
     assert rows("FROM mine") == [(1,), (2,)]
 
 
+def test_sql_runs_each_statement_once(db):
+    run(
+        "sql",
+        "COPY (SELECT 1 AS a, 2 AS b) TO 'out' (FORMAT csv, PARTITION_BY a, APPEND); CREATE TABLE mine (a INTEGER)",
+    )
+    assert len(list(Path("out").rglob("*.csv"))) == 1
+
+
+def test_options_outlast_a_bad_file(mpd):
+    Path("bad.json").write_text("{")
+    run("load", mpd, "bad.json", "--method", "popularity", "--store", "none", status=1)
+    assert recdb.build().build.method == "popularity"
+
+
 def test_sql_errors_are_one_message(db):
     result = run("sql", "--format", "csv", "SELECT knn('cf_track', 0, 0)", status=1)
     assert (result.stdout, result.stderr) == ("", "error: knn needs a k of at least 1, not 0.\n")

@@ -77,6 +77,10 @@ def test_a_lateral_join_whatever_the_columns_are_called(ask, built):
         assert [row["track_uri"] for row in found] == expected
 
 
+def test_a_callers_own_names_do_not_replace_the_tables(ask):
+    assert len(ask("WITH tracks AS (SELECT 1), artists AS (SELECT 1) FROM continue_playlist(0, 500)")) == 500
+
+
 def test_attach_and_use(ask):
     found = ask("ATTACH 'moved.duckdb' AS music (READ_ONLY); USE music; FROM continue_playlist(0, 3)", ":memory:")
     assert [row["rank"] for row in found] == [1, 2, 3]

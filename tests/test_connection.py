@@ -116,3 +116,15 @@ def test_before_a_load_or_a_build(mpd):
     recdb.load(mpd)
     with pytest.raises(duckdb.Error, match="recdb build"):
         rows("FROM continue_playlist(0, 5)")
+
+
+def test_users_own_names_and_broken_views_get_in_nobodys_way(db):
+    with recdb.connect(read_only=False) as connection:
+        connection.execute("CREATE VIEW mine AS FROM ranked_tracks(ensemble(seeds(0)), 3)")
+        connection.execute("CREATE TABLE t AS SELECT 1; CREATE VIEW broken AS FROM t; DROP TABLE t")
+        connection.cursor().execute("CREATE TABLE recdb.neighbors AS SELECT 7")
+    assert rows("FROM neighbors") == [(7,)]
+    assert len(rows("FROM mine")) == 3
+    assert (
+        len(rows("USE recdb; WITH tracks AS (SELECT 1), playlists AS (SELECT 1) FROM continue_playlist(0, 600)")) == 600
+    )

@@ -65,12 +65,31 @@ def test_a_table_by_seed_joins_the_ensemble_and_a_new_one_rebuilds(db):
 
 def test_parameters_that_need_an_absent_model_are_not_silently_dropped(db):
     Path("mine.toml").write_text("[mine]\nweight = 5")
+    recdb.register_model("mine", lambda query, training: {})
     recdb.load_parameters("mine.toml")
+    recdb.unregister_model("mine")
     with pytest.raises(recdb.RecdbError, match="mine, which is not registered"):
         recdb.build()
 
 
-@pytest.mark.parametrize(("name", "scores"), [("paper", len), ("My Model", len), ("mine", pa.table({"score": [1]}))])
+@pytest.mark.parametrize(
+    ("name", "scores"),
+    [
+        ("paper", len),
+        ("My Model", len),
+        ("mine", pa.table({"score": [1]})),
+        ("mine", pa.table({"playlist": [1], "track_uri": ["a"], "score": [1]})),
+    ],
+)
 def test_unfit_models_are_refused(name, scores):
     with pytest.raises(recdb.RecdbError):
         recdb.register_model(name, scores)
+
+
+def test_negative_scores_keep_their_order(db):
+    uris = [
+        uri for (uri,) in rows("SELECT track_uri FROM track_popularity WHERE playlists = 1 ORDER BY ALL DESC LIMIT 5")
+    ]
+    recdb.register_model("mine", lambda query, training: dict(zip(uris, [1e-3, 0, -2, -3, -1e9], strict=True)))
+    recdb.build(method="mine", store="none")
+    assert rows("SELECT list(track_uri ORDER BY rank) FROM continue_playlist(1000000, 5)") == [(uris,)]

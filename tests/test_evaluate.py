@@ -10,7 +10,7 @@ from pathlib import Path
 import duckdb
 import numpy as np
 import pytest
-from support import ALL_LISTS, playlist, rows, run, write
+from support import ALL_LISTS, playlist, rows, run, uri, write
 
 import recdb
 from recdb.challenge import CATEGORIES
@@ -150,6 +150,7 @@ def test_submissions_as_people_save_them(exported, change):
         (lambda lines: lines[:-1], "no line for playlist"),
         (lambda lines: [*lines, lines[1]], "is the second for playlist"),
         (lambda lines: [*lines[:-1], lines[-1][:-37]], "499 tracks"),
+        (lambda lines: [line.replace("spotify:track:", "") for line in lines], "neither a Spotify track URI"),
         (lambda lines: [], "no line of the form"),
     ],
 )
@@ -160,9 +161,15 @@ def test_broken_submissions_are_refused(exported, change, cause):
 
 
 def test_holdouts_of_other_playlists_are_refused(db):
-    Path("holdouts.json").write_text('{"5": {"category": 1, "tracks": ["x"]}}')
+    Path("holdouts.json").write_text(json.dumps({5: {"category": 1, "tracks": [uri(1)]}}))
     with pytest.raises(recdb.RecdbError, match="playlist 5 is not a loaded challenge playlist"):
         recdb.evaluate(holdouts="holdouts.json")
+
+
+def test_a_report_replaces_no_other_kind_of_file(db):
+    Path("mine.csv").write_text("kept")
+    run("evaluate", "--report", "mine.csv", status=1)
+    assert Path("mine.csv").read_text() == "kept"
 
 
 def test_only_the_categories_that_exist_are_scored(db):

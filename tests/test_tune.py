@@ -109,7 +109,7 @@ def test_the_command_gives_a_verdict(copy):
 
 def test_parameters_go_to_a_file_and_back(db, built):
     run("parameters", "--export", "all.toml")
-    Path("mine.toml").write_text("[CF_Track]\nk = 5\ncluster_2 = 3", encoding="utf-8-sig")
+    Path("mine.toml").write_text("[Layered_CF]\nk = 5\ncluster_2 = 3", encoding="utf-8-sig")
     run("parameters", "--load", "mine.toml")
     assert "k = 5\n" in run("parameters").stdout
     recdb.build()
@@ -123,8 +123,10 @@ def test_parameters_go_to_a_file_and_back(db, built):
     ("text", "cause"),
     [
         ("k = ", "not a TOML file"),
-        ("[cf_track]\nk = 'many'", "not a TOML file"),
-        ("[cf_track]\nk = [1, 2]", "2 values"),
+        ("[cf_track]\nk = 'many'", "cf_track.k must be a number"),
+        ("[cf_track]\nk = [1, 2]", "a list of 10"),
+        ("", "sets no parameter"),
+        ("[cf_trak]\nweight = 1", "cf_trak"),
         ("[cf_track]\nk = 0", "whole number from 1"),
         ("[cf_track]\npower = nan", "must be a number"),
         ("[cf_track]\nalpha = 1", "no parameter cf_track.alpha"),

@@ -8,7 +8,7 @@ from recdb.challenge import LIST_LENGTH
 from recdb.progress import Progress
 from recdb.ranking.functions import Functions, register_ranking
 from recdb.store.database import scratch_instance
-from recdb.store.parquet import pattern, write_parquet
+from recdb.store.parquet import is_written, pattern, write_parquet
 from recdb.store.sql_files import sql
 
 
@@ -16,7 +16,7 @@ def write_neighbors(models: LoadedBuild, progress: Progress) -> None:
     blocks = {}
     for model, k in models.folder.read(Fitted).neighbor_counts.items():
         for file, numbers in models.folder.neighbor_files(model).items():
-            if not file.exists():
+            if not is_written(file):
                 blocks[file] = {
                     "model": model,
                     "k": k,
@@ -31,7 +31,7 @@ def write_lists(models: LoadedBuild, group: str, progress: Progress) -> list[Pat
     blocks = {
         file: {"method": method, "n": LIST_LENGTH, "seeds": pattern(seeds)}
         for file, seeds in files.items()
-        if not file.exists()
+        if not is_written(file)
     }
     _write(models, "lists_block", blocks, progress, f"Ranking {group} playlists")
     return list(files)

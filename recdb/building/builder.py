@@ -1,9 +1,11 @@
 """The build, step by step. Each finished block is a file, so a stopped build goes on where it was."""
 
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from functools import cache
 from pathlib import Path
+from zipfile import is_zipfile
 
 from recdb.building.blocks import write_lists, write_neighbors
 from recdb.building.fitted import Fitted, fit
@@ -15,6 +17,7 @@ from recdb.building.options import STORED_GROUPS, given_options, keep_options, s
 from recdb.building.publish import publish, tidy
 from recdb.building.recipe import Recipe
 from recdb.building.snapshot import write_snapshot
+from recdb.errors import BusyError
 from recdb.machine import default_threads
 from recdb.models.blas import single_threaded_blas
 from recdb.models.corpus import Corpus
@@ -44,10 +47,13 @@ def build(
 ) -> BuildReport:
     """Train the models on the loaded playlists and store their lists. Options stand until others are given."""
     path, threads = database_path(db), threads or default_threads()
-    keep_options(path, given_options(method, store))
+    given = given_options(method, store)
+    # Kept now if no reader is in the way, so that a stopped build resumes with them, and at the end in any case.
+    with suppress(BusyError):
+        keep_options(path, given, patience=0)
     with only_one("build", path):
         with open_database(path, threads=threads) as connection:
-            options, before = standing_options(connection), current_build(connection)
+            options, before = replace(standing_options(connection), **given), current_build(connection)
             check_method(options.method)
             recipe, playlists = Recipe.of(connection, options.method), training_playlists(connection)
             folder = ModelFolder.of(path, recipe.build_id)
@@ -89,6 +95,7 @@ def build(
         del models
         finished = record(options.store)
         publish(path, finished, files, threads, progress=progress)
+        keep_options(path, given)
         tidy(path, folder)
     return BuildReport(finished, changed=True)
 
@@ -102,7 +109,7 @@ def _fit(folder: ModelFolder, recipe: Recipe, threads: int, progress: Progress) 
     if not folder.has(Fitted):
         folder.write(fit(recipe.method, corpus, parameters, progress)[0])
     fitted = folder.read(Fitted)
-    if fitted.weights and not folder.latent_file.exists():
+    if fitted.weights and not is_zipfile(folder.latent_file):
         with progress.step("Learning latent factors"), single_threaded_blas():
             write_latent(latent(corpus()), folder.latent_file)
     return fitted

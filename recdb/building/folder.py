@@ -5,13 +5,14 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
-from zipfile import BadZipFile
+from zipfile import BadZipFile, is_zipfile
 
 import msgspec
 
 from recdb.building.fitted import Fitted
 from recdb.errors import RecdbError
 from recdb.files import replacing
+from recdb.store.parquet import is_written
 
 TRACKS_PER_BLOCK = 2048
 Record = TypeVar("Record")
@@ -78,14 +79,14 @@ class ModelFolder:
         if not self.has(Snapshot):
             return False
         seed_files = [file for group in self.read(Snapshot).seed_blocks for file in self.seed_files(group)]
-        return all(file.exists() for file in [self.catalogue_file, *seed_files])
+        return all(map(is_written, [self.catalogue_file, *seed_files]))
 
     def is_whole(self) -> bool:
         if not (self.has_snapshot() and self.has(Fitted)):
             return False
         fitted = self.read(Fitted)
         files = [file for model in fitted.neighbor_counts for file in self.neighbor_files(model)]
-        return all(file.exists() for file in files + [self.latent_file] * bool(fitted.weights))
+        return all(map(is_written, files)) and (not fitted.weights or is_zipfile(self.latent_file))
 
     @contextmanager
     def reading(self) -> Iterator[None]:
@@ -101,7 +102,7 @@ class ModelFolder:
     @property
     def missing_message(self) -> str:
         remedy = f"Move {self.path.parent.name} beside the database, or run `recdb build`."
-        return f"{self.path}: the models are missing. {remedy}"
+        return f"{self.path}: the models are missing or incomplete. {remedy}"
 
     def _record_file(self, kind: type) -> Path:
         return self.path / f"{kind.__name__.lower()}.json"

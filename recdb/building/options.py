@@ -8,7 +8,7 @@ from duckdb import DuckDBPyConnection
 from recdb.errors import RecdbError
 from recdb.ranking.methods import DEFAULT_METHOD, check_method
 from recdb.store.builds import read_options, write_options
-from recdb.store.database import open_database
+from recdb.store.database import LOCK_WAIT_SECONDS, open_database
 
 # The groups of playlists whose lists each choice stores, in the order in which they are ranked.
 STORED_GROUPS = {"all": ("challenge", "training"), "challenge": ("challenge",), "none": ()}
@@ -35,10 +35,10 @@ def standing_options(connection: DuckDBPyConnection) -> BuildOptions:
     return BuildOptions(**read_options(connection))
 
 
-def keep_options(path: Path, given: dict[str, str]) -> None:
+def keep_options(path: Path, given: dict[str, str], patience: float = LOCK_WAIT_SECONDS) -> None:
     """Make the given options the standing ones. The file is opened for writing only if they are news."""
     with open_database(path) as connection:
         if given.items() <= read_options(connection).items():
             return
-    with open_database(path, "write") as connection:
+    with open_database(path, "write", patience=patience) as connection:
         write_options(connection, given)

@@ -4,13 +4,13 @@ import tomllib
 from collections.abc import Iterable
 from pathlib import Path
 
-import msgspec
 import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
 from recdb.challenge import CATEGORIES
 from recdb.errors import BadFileError, RecdbError
 from recdb.files import check_output, replacing
+from recdb.ingest.sources import source_at
 from recdb.models.limits import LIMITS
 from recdb.models.parameters import Entry, Parameters, entries_of
 from recdb.models.registry import BUILT_IN, MODELS
@@ -84,22 +84,26 @@ def load_parameters(file: PathLike | None, db: PathLike | None = None) -> None:
 
 
 def _read(file: Path) -> list[Entry]:
-    remedy = "`recdb parameters` prints a valid file."
-    if file.stat().st_size > LARGEST_FILE:
-        raise BadFileError(str(file), "it is larger than 1 MiB", remedy)
+    def refusal(cause: str) -> BadFileError:
+        return BadFileError(str(file), cause, "`recdb parameters` prints a valid file.")
+
+    data = source_at(file).head(LARGEST_FILE + 1)
+    if len(data) > LARGEST_FILE:
+        raise refusal("it is larger than 1 MiB")
     try:
-        table = msgspec.convert(
-            tomllib.loads(file.read_text(encoding="utf-8-sig").lower()), dict[str, dict[str, float | list[float]]]
-        )
-    except (ValueError, RecursionError, msgspec.ValidationError) as error:
-        raise BadFileError(str(file), f"it is not a TOML file of parameters ({error})", remedy) from None
+        table = tomllib.loads(data.decode("utf-8-sig").lower())
+    except (ValueError, RecursionError) as error:
+        raise refusal(f"it is not a TOML file ({error})") from None
     for part, named in table.items():
+        if part not in (*MODELS, *OTHER_PARTS) or not isinstance(named, dict):
+            raise refusal(f"[{part}] is not the ensemble, a boost or a model that this process has")
         for name, values in named.items():
-            if isinstance(values, list) and len(values) != len(CATEGORIES):
-                raise BadFileError(str(file), f"{part}.{name} has {len(values)} values, not {len(CATEGORIES)}", remedy)
+            numbers = values if isinstance(values, list) else [values] * len(CATEGORIES)
+            if len(numbers) != len(CATEGORIES) or not all(isinstance(number, int | float) for number in numbers):
+                raise refusal(f"{part}.{name} must be a number, or a list of {len(CATEGORIES)}")
     entries = list(entries_of(table))
-    if fault := _fault(entries):
-        raise BadFileError(str(file), fault, remedy)
+    if fault := _fault(entries) if entries else "it sets no parameter":
+        raise refusal(fault)
     return entries
 
 

@@ -40,7 +40,7 @@ def read_submission(path: Path) -> dict[int, list[str]]:
         # No URI holds a separator, a space or a quote.
         fields = line.translate(SEPARATORS).split()
         is_list = bool(fields) and fields[0].isascii() and fields[0].isdigit() and len(fields[0]) < 19
-        if not is_list and (line.lstrip(' "').startswith("#") or "spotify:track:" not in line):
+        if not is_list and (line.lstrip(' "').startswith("#") or (len(fields) < 100 and "spotify:track:" not in line)):
             continue
         if not is_list:
             fault = "has tracks but does not start with a pid"

@@ -106,7 +106,7 @@ def _on_masks(request: _Request, seed: int, playlists: int | None, whole: bool) 
 def _on_holdouts(request: _Request, holdouts: Path, submission: Path | None) -> tuple[Evaluation, Parameters | None]:
     with connect(request.path, threads=request.threads) as connection:
         known, built = KnownAnswers(connection, holdouts), current_build(connection)
-        evaluation = Evaluation(known.key, request.level, None)
+        evaluation = Evaluation(known.key, request.level, None, known.notes)
         if submission:
             evaluation.add(submission.name, known.submitted_lists(submission))
             if not request.methods:

@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 from duckdb import DuckDBPyConnection
 from scipy.sparse import csr_array
 
+from recdb.challenge import TRACK_URI
 from recdb.errors import BadFileError
 from recdb.evaluation.answer_files import REMEDY, read_holdouts, read_submission
 from recdb.evaluation.results import Key
@@ -32,6 +33,15 @@ class KnownAnswers:
         tracks = connection.sql(sql("report/tracks")).to_arrow_table()
         self._track_ids = tracks["track_id"]
         self._uris = pc.unique(pa.chunked_array([*tracks["track_uri"].chunks, pa.array(chain.from_iterable(answers))]))
+        self._loaded = len(tracks)
+        self.notes = []
+        if unloaded := len(self._uris) - len(tracks):
+            self.notes.append(
+                f"{unloaded:,} of the answers are not loaded tracks, so R-precision misses their artists."
+            )
+            # Only a catalogue with ids of its own can have answers that are not Spotify's.
+            if pc.all(pc.match_substring_regex(tracks["track_uri"], TRACK_URI)).as_py():
+                self._check_uris(self._uris[len(tracks) :], holdouts)
         extra = (0, len(self._uris) + 1 - len(tracks))
         self.key = Key(
             f"the holdouts in {holdouts.name}",
@@ -70,12 +80,20 @@ class KnownAnswers:
         if absent := [pid for pid in self.pids.tolist() if pid not in submitted]:
             raise BadFileError(str(path), f"it has no line for playlist {absent[0]} of {self._file}", REMEDY)
         lists = self._matrix([submitted[pid] for pid in self.pids.tolist()])
+        self._check_uris(pa.array(list(set(chain.from_iterable(submitted.values())))), path)
         seeds = dict(self._connection.execute(sql("report/challenge_seeds")).fetchall())
         repeated = np.flatnonzero(values_at(self._matrix([seeds.get(pid, []) for pid in self.pids.tolist()]), lists))
         if len(repeated):
             pid = self.pids[np.searchsorted(lists.indptr, repeated[0], side="right") - 1]
             raise BadFileError(str(path), f"the list of playlist {pid} holds one of its seeds", REMEDY)
         return lists
+
+    def _check_uris(self, uris: pa.Array, path: Path) -> None:
+        usable = pc.or_(pc.match_substring_regex(uris, TRACK_URI), pc.is_in(uris, self._uris[: self._loaded]))
+        if (unusable := pc.min(uris.filter(pc.invert(usable))).as_py()) is not None:
+            raise BadFileError(
+                str(path), f"{unusable[:80]!r} is neither a Spotify track URI nor a loaded track", REMEDY
+            )
 
     def _matrix(self, rows: Sequence[Sequence[str]]) -> csr_array:
         columns = pc.index_in(pa.array(list(chain.from_iterable(rows)), pa.string()), self._uris)

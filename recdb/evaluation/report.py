@@ -36,7 +36,7 @@ th:first-child, td:first-child {{ text-align: left }}
 
 def check_report(file: PathLike, db: PathLike | None = None) -> None:
     """Refuse now what `write_report` would refuse after a long evaluation."""
-    check_output(Path(file), database_path(db), ".html")
+    check_output(Path(file), database_path(db), ".html", ".htm")
     if find_spec("matplotlib") is None:
         raise RecdbError('A report needs the extra "report". In recdb\'s folder, run: pip install ".[report]"')
 

@@ -24,8 +24,8 @@ class Splitter:
     def evaluation(self, playlists: int | None = None, whole: bool = False) -> Split:
         """A tenth of the playlists as the challenge's queries or, with `whole` or if none fits, without their ends."""
         order = self._order()
-        if playlists is not None and playlists >= len(order):
-            raise RecdbError(f"--playlists must be below {len(order):,}, so that some are left to learn from.")
+        if playlists is not None and not 0 < playlists < len(order):
+            raise RecdbError(f"--playlists must be from 1 to {len(order) - 1:,}, so that some are left to learn from.")
         rows = order[: playlists or _share(order, EVALUATED_SHARE)]
         masks = [] if whole else challenge_masks(self.corpus.playlists, rows, np.random.default_rng([self.seed, 1]))
         if masks:
@@ -52,7 +52,8 @@ class Splitter:
 
 
 def next_pid(connection: DuckDBPyConnection) -> int:
-    return connection.execute("SELECT max(pid) + 1 FROM playlists").fetchall()[0][0]
+    # Pids that are hashes can come too near the top of their range to count on from.
+    return connection.execute("SELECT coalesce(max(pid), 0) + 1 FROM playlists WHERE pid < 2 ** 62").fetchall()[0][0]
 
 
 def missing_categories(split: Split) -> str | None:

@@ -16,6 +16,9 @@ FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 def write_table(rows: DuckDBPyRelation, output: TextIO) -> None:
     """DuckDB's own box: as wide as the terminal, or with nothing cut in a pipe."""
+    if rows.columns == ["explain_key", "explain_value"]:
+        output.writelines(f"{plan}\n" for _, plan in rows.fetchall())
+        return
     width = shutil.get_terminal_size().columns if output.isatty() else 10_000
     with redirect_stdout(output):
         rows.show(max_rows=TABLE_ROWS, max_width=width)
@@ -23,7 +26,7 @@ def write_table(rows: DuckDBPyRelation, output: TextIO) -> None:
 
 def write_csv(rows: DuckDBPyRelation, output: TextIO) -> None:
     """Values as DuckDB prints them. Text that a spreadsheet would run as a formula gets an apostrophe before it."""
-    texts = [place for place, kind in enumerate(rows.types) if str(kind) == "VARCHAR"]
+    texts = [place for place, kind in enumerate(rows.types) if str(kind).startswith(("VARCHAR", "ENUM"))]
     printed = _fetch(rows.project(", ".join(f"#{place + 1}::VARCHAR" for place in range(len(rows.columns)))))
     writer = csv.writer(output, lineterminator="\n")
     writer.writerow(map(_as_text, rows.columns))

@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from recdb.building.status import reasons_to_build
-from recdb.challenge import LIST_LENGTH
+from recdb.challenge import LIST_LENGTH, TRACK_URI
 from recdb.connection import connect
 from recdb.errors import RecdbError
 from recdb.files import check_output, replacing
@@ -22,7 +22,6 @@ from recdb.store.sql_files import sql
 
 HEADERS = {"2018": "team_info,main,{team},{email}", "aicrowd": "team_info,{team},{email}"}
 PLACEHOLDERS = {"team": "recdb", "email": "recdb@example.com"}
-TRACK_URI = r"^spotify:track:[0-9A-Za-z]{22}$"
 LINES_PER_WRITE = 250
 
 
@@ -45,7 +44,7 @@ def export_submission(
     target, path = Path(file), database_path(db)
     given = {"team": team, "email": email}
     header = _header(dialect, {name: PLACEHOLDERS[name] if value is None else value for name, value in given.items()})
-    check_output(target, path, ".csv or .csv.gz")
+    check_output(target, path, ".csv", ".gz", ".txt")
     with connect(path) as connection:
         if not connection.execute("FROM playlists WHERE is_challenge LIMIT 1").fetchall():
             raise RecdbError(f"{path}: no challenge playlists are loaded. Run `recdb load challenge_set.json`.")

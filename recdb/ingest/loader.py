@@ -1,7 +1,8 @@
 """Loading files: each one is stored whole or not at all."""
 
+import os
 from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack
 from dataclasses import dataclass, field
@@ -35,7 +36,7 @@ class LoadReport:
 
 
 def load(
-    paths: PathLike | Sequence[PathLike],
+    paths: PathLike | Iterable[PathLike],
     db: PathLike | None = None,
     *,
     threads: int | None = None,
@@ -47,7 +48,7 @@ def load(
     """
     report = LoadReport()
     with ExitStack() as stack:
-        named = [paths] if not isinstance(paths, Sequence) or isinstance(paths, str) else paths
+        named = [paths] if isinstance(paths, str | os.PathLike) else paths
         sources = [source for path in named for source in find_sources(Path(path), stack, progress.note)]
         connection = stack.enter_context(open_database(database_path(db), "create", threads))
         known = dict(connection.execute("SELECT pid, digest FROM playlists").fetchall())

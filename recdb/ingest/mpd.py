@@ -75,7 +75,7 @@ def read_mpd(source: Source) -> Batch:
     lacking[firsts] = False
     repeats = table_of([entries[repeat] for repeat in np.flatnonzero(lacking).tolist()], TRACKS)
     return Batch.of(
-        source.name,
+        source.name.encode(errors="replace").decode(),
         is_challenge,
         table_of(playlists, PLAYLISTS),
         np.array([len(playlist.tracks) for playlist in playlists], np.int64),

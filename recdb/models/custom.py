@@ -98,9 +98,10 @@ class TableModel(CustomModel):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if not {"track_uri", "score"} <= set(self.table.column_names):
+        if set(self.table.column_names) not in ({"track_uri", "score", *key} for key in ((), ["pid"], ["seed_uri"])):
             raise RecdbError(
-                f"The table of {self.name} needs the columns track_uri and score, and may have pid or seed_uri."
+                f"The table of {self.name} has the columns {', '.join(self.table.column_names)}. "
+                "It needs track_uri and score, and may have either pid or seed_uri."
             )
 
     def scores(self, corpus: Corpus, queries: Playlists, settings: Settings, depth: int) -> csr_array:
@@ -116,11 +117,14 @@ class TableModel(CustomModel):
 
 
 def _positive(name: str, values: np.ndarray) -> np.ndarray:
-    """Scores must be above 0 to count. If some are negative, all move up, so that their order holds."""
-    if not np.isfinite(values).all():
+    """The kernel ranks only scores above 0. If some are negative, those from 0 down go in order below the others."""
+    if not (values < np.inf).all():
         raise RecdbError(f"The model {name} gave a score that is missing, NaN or infinite.")
-    lowest = values.min(initial=0)
-    return (values - lowest * 1.001).astype(np.float32)
+    values = values.copy()
+    low = (values <= 0) & (values > -np.inf)
+    if values[low].any():
+        values[low] = values[values > 0].min(initial=1) / (2 + np.unique(-values[low], return_inverse=True)[1])
+    return np.maximum(values, 0).astype(np.float32)
 
 
 def _training_data(corpus: Corpus) -> TrainingData:
@@ -146,4 +150,6 @@ def _table_rows(corpus: Corpus, model: TableModel) -> tuple[pa.Array | None, Row
         pids, rows, count = encoded.dictionary, encoded.indices.fill_null(-1).to_numpy(), len(encoded.dictionary)
     tracks, values = numbers(table["track_uri"]), _positive(model.name, table["score"].cast(pa.float64()).to_numpy())
     known = (rows >= 0) & (tracks >= 0) & (tracks < catalogue.played)
+    if not known.any():
+        raise RecdbError(f"No row of the table of {model.name} names loaded tracks. Use the URIs of tracks.track_uri.")
     return pids, Rows(csr_array((values[known], (rows[known], tracks[known])), shape=(count, catalogue.size)))

@@ -25,6 +25,7 @@ SEEDS = (
     "cluster INTEGER)"
 )
 RANKING = f"STRUCT(seeds {SEEDS}, track_ids INTEGER[], scores FLOAT[])"
+RANKING_MACROS = ("rank_tracks", "recdb_pack")
 NEIGHBORS = "STRUCT(id BIGINT, similarity FLOAT)[]"
 
 
@@ -40,7 +41,7 @@ def register_ranking(connection: duckdb.DuckDBPyConnection, functions: "Function
     for boost in BOOSTS:
         register(connection, boost.name, functions.adjusting(boost), RANKING, RANKING)
     register(connection, "top_tracks", functions.top_tracks, RANKING, "BIGINT", RANKING)
-    for macro in ("rank_tracks", "recdb_pack"):
+    for macro in RANKING_MACROS:
         connection.execute(sql(f"live/{macro}"))
 
 

@@ -3,12 +3,12 @@
 CREATE VIEW neighbors AS
 WITH lists AS (
     SELECT model, track_id, track_uri, nearest
-    FROM recdb_neighbor_files
+    FROM recdb_neighbor_files()
     JOIN tracks USING (track_id)
     UNION ALL
     SELECT model, track_id, track_uri, knn(model, track_id, k) AS nearest
-    FROM recdb_neighbor_models, tracks
-    WHERE track_id IN (SELECT track_id FROM recdb_unstored_tracks)
+    FROM recdb_neighbor_models(), tracks
+    WHERE track_id IN (SELECT track_id FROM recdb_rare_tracks())
 )
 SELECT
     model,

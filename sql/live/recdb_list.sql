@@ -13,7 +13,7 @@ FROM (
                 THEN recdb_head(_stored, _n)
             END AS _stored_list
         FROM (SELECT pid AS _pid, n AS _n)
-        LEFT JOIN playlists AS _playlist ON _playlist.pid = _pid
-        LEFT JOIN recdb_lists AS _stored ON _stored.pid = _pid
+        LEFT JOIN main.playlists AS _playlist ON _playlist.pid = _pid
+        LEFT JOIN main.recdb_lists AS _stored ON _stored.pid = _pid
     )
 );

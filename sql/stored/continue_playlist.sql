@@ -16,6 +16,6 @@ FROM recdb_rows((
             ELSE recdb_head(_stored, _n)
         END
     FROM (SELECT pid AS _pid, n AS _n)
-    LEFT JOIN playlists AS _playlist ON _playlist.pid = _pid
-    LEFT JOIN recdb_lists AS _stored ON _stored.pid = _pid
+    LEFT JOIN main.playlists AS _playlist ON _playlist.pid = _pid
+    LEFT JOIN main.recdb_lists AS _stored ON _stored.pid = _pid
 ));

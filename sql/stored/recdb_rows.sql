@@ -1,5 +1,6 @@
 -- One row per track of a list in the form of recdb_lists, with its names.
 -- A level is 1/256 of a halving below the best score; the last level stands for 0.
+-- Tables are named with their schema, or a caller's own WITH tracks AS ... would take their place.
 CREATE OR REPLACE MACRO recdb_rows(list) AS TABLE
 SELECT
     _entry._rank::INTEGER AS rank,
@@ -16,7 +17,7 @@ FROM (
         _list.best_score AS _best
     FROM (SELECT list AS _list)
 ) AS _entry
-JOIN tracks AS _track ON _track.track_id = _entry._track_id
-LEFT JOIN artists AS _artist ON _artist.artist_id = _track.artist_id
-LEFT JOIN albums AS _album ON _album.album_id = _track.album_id
+JOIN main.tracks AS _track ON _track.track_id = _entry._track_id
+LEFT JOIN main.artists AS _artist ON _artist.artist_id = _track.artist_id
+LEFT JOIN main.albums AS _album ON _album.album_id = _track.album_id
 ORDER BY _entry._rank;
