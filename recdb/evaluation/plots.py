@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 import matplotlib as mpl
 import numpy as np
+from matplotlib.artist import setp
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
@@ -45,7 +46,7 @@ def figures(evaluation: Evaluation, heterogeneity: dict[str, np.ndarray]) -> Ite
 
 def _by_category(evaluation: Evaluation) -> Figure:
     figure = Figure((WIDTH, 3.4), layout="constrained")
-    labels, width = [*map(str, evaluation.queries), "mean"], 0.8 / len(evaluation.scores)
+    labels, width = [*map(str, evaluation.queries), "all"], 0.8 / len(evaluation.scores)
     for axes, metric in zip(figure.subplots(1, len(SHOWN)), SHOWN, strict=True):
         for number, (method, summary) in enumerate(evaluation.scores.items()):
             values, errors = _with_errors([found[metric] for found in (*summary.categories.values(), summary.mean)])
@@ -73,7 +74,7 @@ def _heterogeneity(samplings: dict[str, np.ndarray]) -> Figure:
     axes, random = figure.subplots(), np.random.default_rng(0)
     for place, values in enumerate(samplings.values()):
         if np.ptp(values):
-            axes.violinplot(values, [place], widths=0.8, showextrema=False, facecolor="0.85")
+            setp(axes.violinplot(values, [place], widths=0.8, showextrema=False)["bodies"], color="0.6")
         axes.scatter(place + random.uniform(-0.2, 0.2, len(values)), values, s=3, alpha=0.5, linewidths=0)
     axes.set_xticks(range(len(samplings)), [f"{name}\nmean {values.mean():.2f}" for name, values in samplings.items()])
     axes.set(ylabel="ArH")
