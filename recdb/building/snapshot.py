@@ -12,7 +12,8 @@ from recdb.store.builds import training_playlists
 from recdb.store.parquet import pattern, write_parquet
 from recdb.store.sql_files import sql
 
-PLAYLISTS_PER_BLOCK = 1024
+# Each block joins to all tracks, so a large corpus gets larger blocks and not more of them.
+SMALLEST_BLOCK, MOST_BLOCKS = 1024, 128
 
 
 def write_snapshot(connection: DuckDBPyConnection, folder: ModelFolder, progress: Progress) -> None:
@@ -23,7 +24,8 @@ def write_snapshot(connection: DuckDBPyConnection, folder: ModelFolder, progress
     for group, is_challenge in (("challenge", True), ("training", False)):
         query = "SELECT pid FROM playlists WHERE is_challenge = ? ORDER BY pid"
         pids = connection.execute(query, [is_challenge]).fetchnumpy()["pid"].tolist()
-        blocks = [pids[start : start + PLAYLISTS_PER_BLOCK] for start in range(0, len(pids), PLAYLISTS_PER_BLOCK)]
+        size = max(SMALLEST_BLOCK, -(-len(pids) // MOST_BLOCKS))
+        blocks = [pids[start : start + size] for start in range(0, len(pids), size)]
         seed_blocks[group] = len(blocks)
         for number, block in enumerate(blocks):
             values = {"is_challenge": is_challenge, "first": block[0], "last": block[-1]}

@@ -5,6 +5,8 @@ from contextlib import ExitStack, contextmanager
 from functools import cache
 from threading import Lock
 
+# SciPy has a BLAS of its own, which the controller covers only if it is loaded.
+import scipy.linalg  # noqa: F401
 from threadpoolctl import ThreadpoolController
 
 _lock = Lock()

@@ -5,7 +5,6 @@ from itertools import pairwise
 
 import numpy as np
 from scipy.sparse import csr_array, csr_matrix, hstack
-from threadpoolctl import threadpool_limits
 
 from recdb.ext.rows import Rows
 from recdb.ext.sparse import csr, normalized, one_per_row, with_values
@@ -121,12 +120,10 @@ def _factorize(confidences: csr_array, threads: int) -> tuple[np.ndarray, np.nda
             (confidences.shape[1], DIMENSIONS), np.float32
         )
     iterations = ITERATIONS if confidences.nnz < MANY_ENTRIES else FEWER_ITERATIONS
-    # The import may have loaded a second BLAS, which the limit in force does not cover.
-    with threadpool_limits(1, "blas"):
-        model = AlternatingLeastSquares(
-            DIMENSIONS, REGULARIZATION, iterations=iterations, num_threads=threads, random_state=0
-        )
-        model.fit(csr_matrix(confidences), show_progress=False)
+    model = AlternatingLeastSquares(
+        DIMENSIONS, REGULARIZATION, iterations=iterations, num_threads=threads, random_state=0
+    )
+    model.fit(csr_matrix(confidences), show_progress=False)
     return model.user_factors, model.item_factors
 
 
