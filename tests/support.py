@@ -59,3 +59,11 @@ def run(*arguments, status=0, **options):
     assert result.returncode == status, result.stderr
     assert "Traceback" not in result.stderr
     return result
+
+
+def assert_each_list_alone(lists):
+    """Rows of ALL_LISTS must come out the same when each playlist is asked for by itself."""
+    with recdb.connect() as connection:
+        for pid, uris, scores in lists:
+            alone = connection.execute("SELECT track_uri, score FROM continue_playlist(?, 500)", [pid]).fetchall()
+            assert alone == list(zip(uris, scores, strict=True))

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import duckdb
 import pytest
-from support import ALL_LISTS, playlist, rows, write
+from support import ALL_LISTS, assert_each_list_alone, playlist, rows, write
 
 import recdb
 
@@ -14,10 +14,7 @@ def test_live_lists_equal_stored_ones_in_any_batch(db, built):
     recdb.build(store="none")
     stored = rows(ALL_LISTS, built)
     assert rows(ALL_LISTS) == stored
-    with recdb.connect() as connection:
-        for pid, uris, scores in stored[::23]:
-            alone = connection.execute("SELECT track_uri, score FROM continue_playlist(?, 500)", [pid]).fetchall()
-            assert alone == list(zip(uris, scores, strict=True))
+    assert_each_list_alone(stored[::23])
 
 
 def test_a_longer_list_continues_the_stored_one(built):

@@ -4,7 +4,7 @@ import duckdb
 import numpy as np
 import pyarrow as pa
 import pytest
-from support import ALL_LISTS, playlist, rows, run, write
+from support import ALL_LISTS, assert_each_list_alone, playlist, rows, run, write
 
 import recdb
 from recdb.building.loaded import current_corpus
@@ -33,10 +33,7 @@ def test_the_same_input_gives_the_same_lists_stored_or_live(learned):
     recdb.build(store="none", threads=1)
     stored = rows(ALL_LISTS, learned)
     assert rows(ALL_LISTS) == stored
-    with recdb.connect() as connection:
-        for pid, uris, scores in stored[::19]:
-            alone = connection.execute("SELECT track_uri, score FROM continue_playlist(?, 500)", [pid]).fetchall()
-            assert alone == list(zip(uris, scores, strict=True))
+    assert_each_list_alone(stored[::19])
 
 
 def test_training_playlists_are_absent_from_the_models_that_describe_them(learned, monkeypatch):
@@ -73,7 +70,7 @@ def test_a_small_corpus_gets_the_papers_ensemble_and_is_told(db, built):
 
 
 def test_a_network_that_does_not_win_is_not_used(copy, monkeypatch):
-    def useless(examples, progress):
+    def useless(examples, threads, progress):
         return Network([np.zeros((examples.features.shape[1], 1), np.float32)], [np.zeros(1, np.float32)])
 
     monkeypatch.setattr(training, "train", useless)

@@ -91,7 +91,7 @@ def _read(file: Path) -> list[Entry]:
     if len(data) > LARGEST_FILE:
         raise refusal("it is larger than 1 MiB")
     try:
-        table = tomllib.loads(data.decode("utf-8-sig").lower())
+        table = tomllib.loads(str(data, "utf-8-sig").lower())
     except (ValueError, RecursionError) as error:
         raise refusal(f"it is not a TOML file ({error})") from None
     for part, named in table.items():

@@ -34,8 +34,8 @@ def info(db: PathLike | None = None) -> Info:
     """Report what a database holds, without changing it."""
     path = database_path(db)
     with open_database(path) as connection:
-        [counts] = connection.execute(sql("report/counts")).fetchall()
-        return Info(path, *counts, current_build(connection), reasons_to_build(connection, path))  # type: ignore[call-arg]
+        [counts] = connection.sql(sql("report/counts")).to_arrow_table().to_pylist()
+        return Info(path, **counts, build=current_build(connection), out_of_date=reasons_to_build(connection, path))
 
 
 def reasons_to_build(connection: DuckDBPyConnection, path: Path) -> list[str]:

@@ -35,7 +35,7 @@ def read_submission(path: Path) -> dict[int, list[str]]:
     data = source_at(path).read()
     lists: dict[int, list[str]] = {}
     # The function knows byte order marks and the UTFs, and is not particular to JSON.
-    text = data.decode(json.detect_encoding(data), errors="replace")
+    text = str(data, json.detect_encoding(bytes(data[:4])), errors="replace")
     for number, line in enumerate(text.splitlines(), 1):
         # No URI holds a separator, a space or a quote.
         fields = line.translate(SEPARATORS).split()

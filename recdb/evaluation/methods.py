@@ -72,7 +72,11 @@ def _without_features(ranker: Ranker, examples: Examples, custom_models: list[st
 
     def retrained(group: str) -> Ranker:
         with single_threaded_blas():
-            return Ranker(ranker.corpus, ranker.parameters, Reranker(train(examples, without=group), custom_models))
+            return Ranker(
+                ranker.corpus,
+                ranker.parameters,
+                Reranker(train(examples, ranker.corpus.threads, without=group), custom_models),
+            )
 
     for group in dict.fromkeys(examples.groups):
         yield group, partial(retrained, group)

@@ -3,7 +3,7 @@
 
 from libc.stdint cimport int32_t
 
-from recdb.ext.matrix cimport Matrix, Row, row_of, view
+from recdb.ext.matrix cimport Matrix, Row, fetch_ahead, row_of, view
 
 cdef float FAINT = 0.004  # an echo this weak stops fading and is not added
 
@@ -19,6 +19,7 @@ def sample(left_rows, right_rows, wanted_rows, bint largest, float[::1] sums, fl
         for row in range(rows):
             weights = row_of(left, row)
             for entry in range(weights.size):
+                fetch_ahead(left, left.indptr[row] + entry, left.indptr[rows] - 1, right)
                 terms, weight = row_of(right, weights.columns[entry]), weights.values[entry]
                 if largest:
                     for i in range(terms.size):
@@ -35,7 +36,10 @@ def sample(left_rows, right_rows, wanted_rows, bint largest, float[::1] sums, fl
                     sums[terms.columns[i]] = 0
 
 
-def spread(seed_rows, neighbor_rows, playlist_rows, wanted_rows, float decay, float[::1] seeded, int32_t[::1] slots, float[:, ::1] values):
+def spread(
+    seed_rows, neighbor_rows, playlist_rows, wanted_rows, float decay,
+    float[::1] seeded, int32_t[::1] slots, float[:, ::1] values,
+):
     """Add to `values`, a row per entry of `wanted_rows` and one spare, the echoes after and before seeds.
 
     `seeded` has a zero per track and `slots` the spare row's number, before and after.
@@ -54,6 +58,7 @@ def spread(seed_rows, neighbor_rows, playlist_rows, wanted_rows, float decay, fl
             for i in range(wanted.indptr[row], wanted.indptr[row + 1]):
                 slots[wanted.indices[i]] = <int32_t>i
             for entry in range(near.size):
+                fetch_ahead(neighbors, neighbors.indptr[row] + entry, neighbors.indptr[rows] - 1, playlists)
                 tracks, weight = row_of(playlists, near.columns[entry]), near.values[entry]
                 echo = 0
                 for i in range(tracks.size):

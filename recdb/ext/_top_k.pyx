@@ -6,10 +6,9 @@ from libc.stdint cimport int32_t, int64_t, uint32_t
 from libc.stdlib cimport calloc, free, malloc
 from libc.string cimport memcpy, memset
 
-from recdb.ext.matrix cimport Matrix, Row, row_of, view
+from recdb.ext.matrix cimport Matrix, Row, fetch_ahead, row_of, view
 
 cdef extern from "processor.h":
-    void prefetch(const void *address) noexcept nogil
     bint has_vector_split() noexcept nogil
     Py_ssize_t vector_split(int64_t *keys, Py_ssize_t size, int64_t pivot, int64_t *spare) noexcept nogil
 
@@ -22,7 +21,6 @@ ctypedef int64_t Key
 cdef enum:
     STRIDE = 32  # columns that one vectorised comparison can pass over
     SWEEP_SHARE = 10  # a row with more products than 1 / this of the columns is swept
-    LOOKAHEAD = 4  # rows of the right matrix that are fetched ahead of use
 
 cdef struct Best:
     Key *keys
@@ -126,17 +124,6 @@ cdef inline float finish(float overlap, int32_t column, Tversky tversky) noexcep
     if overlap <= 0:
         return 0
     return overlap / (tversky.row_term + tversky.column_terms[column] + tversky.overlap_weight * overlap)
-
-
-cdef inline void fetch_ahead(Matrix left, int64_t entry, int64_t last_entry, Matrix right) noexcept nogil:
-    """Rows of the right matrix are short and scattered, so waiting for them would cost more than the sums."""
-    prefetch(right.indptr + left.indices[min(entry + 2 * LOOKAHEAD, last_entry)])
-    cdef int32_t ahead = left.indices[min(entry + LOOKAHEAD, last_entry)]
-    cdef int64_t i = right.indptr[ahead], stop = min(right.indptr[ahead + 1], i + 256)
-    while i < stop:
-        prefetch(right.indices + i)
-        prefetch(right.data + i)
-        i += 16
 
 
 cdef bint collect_scaled(Best *best, Row row, float weight, Row excluded) noexcept nogil:

@@ -3,6 +3,12 @@
 cimport cython
 from libc.stdint cimport int32_t, int64_t
 
+cdef extern from "processor.h":
+    void prefetch(const void *address) noexcept nogil
+
+cdef enum:
+    LOOKAHEAD = 4  # rows of the right matrix that are fetched ahead of use
+
 cdef struct Matrix:
     const int64_t *indptr
     const int32_t *indices
@@ -30,3 +36,14 @@ cdef inline Row row_of(Matrix matrix, int64_t number) noexcept nogil:
     cdef int64_t first = matrix.indptr[number]
     row.columns, row.values, row.size = matrix.indices + first, matrix.data + first, matrix.indptr[number + 1] - first
     return row
+
+
+cdef inline void fetch_ahead(Matrix left, int64_t entry, int64_t last_entry, Matrix right) noexcept nogil:
+    """Rows of the right matrix are short and scattered, so waiting for them would cost more than the sums."""
+    prefetch(right.indptr + left.indices[min(entry + 2 * LOOKAHEAD, last_entry)])
+    cdef int32_t ahead = left.indices[min(entry + LOOKAHEAD, last_entry)]
+    cdef int64_t i = right.indptr[ahead], stop = min(right.indptr[ahead + 1], i + 256)
+    while i < stop:
+        prefetch(right.indices + i)
+        prefetch(right.data + i)
+        i += 16

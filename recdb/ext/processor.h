@@ -14,7 +14,7 @@
 #define has_vector_split() __builtin_cpu_supports("avx512f")
 
 /* Does what `split` in _top_k.pyx does, in the same order. `spare` needs room for 8 more keys. */
-__attribute__((target("avx512f,popcnt"))) static ptrdiff_t
+__attribute__((target("avx512f,popcnt"))) static inline ptrdiff_t
 vector_split(int64_t *keys, ptrdiff_t size, int64_t pivot, int64_t *spare) {
     const __m512i pivots = _mm512_set1_epi64(pivot);
     ptrdiff_t above = 0, below = 0;

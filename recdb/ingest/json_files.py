@@ -14,12 +14,12 @@ Document = TypeVar("Document")
 def read_json(source: Source, shape: type[Document], expected: str) -> Document:
     """The file's contents as `shape`. `expected` says in words what such a file is."""
     data = source.read()
-    if not data or data.isspace():
+    if not data:
         raise BadFileError(source.name, "it is empty")
     try:
-        encoding = json.detect_encoding(data)
+        encoding = json.detect_encoding(bytes(data[:4]))
         # Not strict, because the MPD writes "true" for true and home-made copies quote their numbers.
-        return msgspec.json.decode(data if encoding == "utf-8" else data.decode(encoding), type=shape, strict=False)
+        return msgspec.json.decode(data if encoding == "utf-8" else str(data, encoding), type=shape, strict=False)
     except msgspec.ValidationError as error:
         cause = f"it is not {expected} ({error})"
     except msgspec.DecodeError as error:

@@ -9,12 +9,14 @@ from contextlib import AbstractContextManager, ExitStack
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path, PurePath, PurePosixPath
-from typing import IO
+from typing import Any
+
+import numpy as np
 
 from recdb.errors import BadFileError
 
 LARGEST_FILE = 512 * 2**20
-HEAD = 2**16
+HEAD, CHUNK = 2**16, 2**26
 OFFICIAL_JSON = re.compile(r"(mpd\.slice\.|challenge_set).*", re.IGNORECASE)
 OFFICIAL_ZIP = re.compile(r"spotify_million_playlist_dataset.*\.zip", re.IGNORECASE)
 # zipfile raises RuntimeError for an encrypted member or an unknown compression method.
@@ -27,18 +29,23 @@ class Source:
 
     name: str
     file_name: str
-    open: Callable[[], AbstractContextManager[IO[bytes]]]
+    open: Callable[[], AbstractContextManager[Any]]
 
-    def read(self) -> bytes:
+    def read(self) -> memoryview:
         data = self.head(LARGEST_FILE + 1)
         if len(data) > LARGEST_FILE:
             raise BadFileError(self.name, f"it holds more than {LARGEST_FILE // 2**20} MiB", "Split it into slices.")
         return data
 
-    def head(self, size: int) -> bytes:
+    def head(self, size: int) -> memoryview:
+        # NumPy asks for huge pages, which fill faster than those of bytes. Pages that stay empty cost nothing.
+        buffer, filled = np.empty(size, np.uint8).data, 0
         try:
-            with self.open() as file:
-                return (gzip.GzipFile(fileobj=file) if self.file_name.lower().endswith(".gz") else file).read(size)
+            with self.open() as raw:
+                file = gzip.GzipFile(fileobj=raw) if self.file_name.lower().endswith(".gz") else raw
+                while count := file.readinto(buffer[filled : filled + CHUNK]):
+                    filled += count
+            return buffer[:filled]
         except READ_ERRORS as error:
             raise BadFileError(self.name, f"it cannot be read ({getattr(error, 'strerror', None) or error})") from None
 
@@ -100,10 +107,11 @@ def _is_json(path: PurePath) -> bool:
 
 def _holds_playlists(source: Source) -> bool:
     """Whether a JSON file that was found, not named, is meant for recdb. A doubtful one is, so that it is reported."""
+    if OFFICIAL_JSON.fullmatch(source.file_name):
+        return True
     try:
-        return bool(OFFICIAL_JSON.fullmatch(source.file_name)) or b'"playlists"' in source.head(HEAD).replace(
-            b"\0", b""
-        )
+        # Without its zero bytes, UTF-16 reads as ASCII.
+        return b'"playlists"' in bytes(source.head(HEAD)).replace(b"\0", b"")
     except BadFileError:
         return True
 

@@ -1,5 +1,6 @@
 """A small perceptron that orders a playlist's candidates, and its listwise training."""
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -72,7 +73,7 @@ def softmax_slopes(scores: np.ndarray, batch: Examples) -> np.ndarray:
     return (shares * targets - batch.hits) / len(sizes)
 
 
-def train(examples: Examples, progress: Progress = SILENT, without: str | None = None) -> Network:
+def train(examples: Examples, threads: int, progress: Progress = SILENT, without: str | None = None) -> Network:
     """Fit by Adam on standardised features. The result takes raw ones, and ignores the group `without`."""
     random = np.random.default_rng(0)
     sample = examples.features[:: len(examples.features) // 100_000 + 1].astype(np.float64)
@@ -90,20 +91,25 @@ def train(examples: Examples, progress: Progress = SILENT, without: str | None =
     queries = len(examples.starts) - 1
     order = np.concatenate([random.permutation(queries) for _ in range(MOST_PASSES)])[: STEPS * QUERIES_PER_STEP]
     steps = np.array_split(order, max(1, len(order) // QUERIES_PER_STEP))
-    for step, chosen in enumerate(
-        progress.track("Training the re-ranker" + f" without {without}" * bool(without), steps), 1
-    ):
+
+    def gradients(chosen: np.ndarray) -> list[np.ndarray]:
         batch = _batch(examples, chosen)
         features = batch.features.astype(np.float32)
         features -= centre
         features *= scale
         layers = network.activations(features)
-        gradients = network.gradients(layers, softmax_slopes(layers[-1][:, 0], batch))
-        rate = RATE * min(step / 50, 1 - step / (len(steps) + 1))
-        for value, gradient, mean, square in zip(values, gradients, means, squares, strict=True):
-            mean += 0.1 * (gradient - mean)
-            square += 0.01 * (gradient**2 - square)
-            value -= rate * (mean / (np.sqrt(square / (1 - 0.99**step)) + 1e-8) + WEIGHT_DECAY * value)
+        return network.gradients(layers, softmax_slopes(layers[-1][:, 0], batch))
+
+    with ThreadPoolExecutor(min(threads, 2)) as pool:
+        for step, chosen in enumerate(progress.track("Training the re-ranker", steps), 1):
+            # Always two halves, so that the sums round alike on any number of threads.
+            halves = list(pool.map(gradients, np.array_split(chosen, 2)))
+            rate = RATE * min(step / 50, 1 - step / (len(steps) + 1))
+            for value, mean, square, one, other in zip(values, means, squares, *halves, strict=True):
+                gradient = (one + other) / 2
+                mean += 0.1 * (gradient - mean)
+                square += 0.01 * (gradient**2 - square)
+                value -= rate * (mean / (np.sqrt(square / (1 - 0.99**step)) + 1e-8) + WEIGHT_DECAY * value)
 
     first = network.weights[0] * scale[:, None]
     return Network([first, *network.weights[1:]], [network.biases[0] - centre @ first, *network.biases[1:]])

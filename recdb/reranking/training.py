@@ -55,7 +55,7 @@ def train_reranker(corpus: Corpus, parameters: Parameters, progress: Progress) -
             return Training(f"The playlists share too few tracks for the re-ranker to learn from, {fallback}.")
         lessons = Examples.joined(parts)
         del parts
-        reranker = Reranker(train(lessons, progress), list(custom_models()))
+        reranker = Reranker(train(lessons, corpus.threads, progress), list(custom_models()))
 
     ours, theirs = (
         _score(checked, Ranker(split.corpus, parameters, reranker), method)
