@@ -148,7 +148,8 @@ def build(
     typer.echo(f"Built {db}: {summary}." if report.changed else f"{db} is up to date: {summary}.")
 
 
-@app.command()
+# A statement may start with a -- comment.
+@app.command(context_settings={"ignore_unknown_options": True})
 def sql(
     statement: Annotated[str, typer.Argument(metavar="STATEMENT", help="SQL, or - to read it from standard input.")],
     db: Database = DEFAULT_DATABASE,

@@ -42,9 +42,15 @@ class StderrProgress(Progress):
 
     def _bar(self, step: str, items: Sequence[Item]) -> Iterator[Item]:
         from rich.console import Console
-        from rich.progress import track
+        from rich.progress import Progress as Bar
 
-        return iter(track(items, step, console=Console(stderr=True), transient=True))
+        # The time left follows the whole step's pace, since one piece can take longer than rich looks back.
+        with Bar(console=Console(stderr=True), transient=True, speed_estimate_period=float("inf")) as bar:
+            task = bar.add_task(step, total=len(items))
+            bar.advance(task, 0)
+            for item in items:
+                yield item
+                bar.advance(task)
 
     def _lines(self, step: str, items: Sequence[Item]) -> Iterator[Item]:
         started = due = time.monotonic()

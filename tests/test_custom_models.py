@@ -23,7 +23,7 @@ def unregister():
 def test_the_manuals_example(learned):
     shutil.copy(learned, "demo.duckdb")
     names = {}
-    for block in re.findall(r"```python\n(.*?)```", MANUAL.read_text(), re.DOTALL):
+    for block in re.findall(r"```python\n(.*?)```", MANUAL.read_text(encoding="utf-8"), re.DOTALL):
         exec(block, names)
     assert names["found"].differences["shared_playlists"].mean["ndcg"].value > 0
     assert len(Path("mine.csv").read_text().splitlines()) == 101
