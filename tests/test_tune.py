@@ -45,7 +45,7 @@ def test_the_search_finds_a_smooth_peak():
         time.sleep(0.005)
         return -((values[0] / 300 - 1) ** 2) - (values[1] - 0.7) ** 2
 
-    (k, beta), trials = search.maximize(objective, dimensions, [20, 0.1], float("inf"), seed=0)
+    (k, beta), trials = search.maximize(objective, dimensions, [20, 0.1], lambda: True, seed=0)
     assert (k, beta, trials) == (pytest.approx(300, rel=0.2), pytest.approx(0.7, abs=0.15), 80)
 
 
@@ -77,7 +77,7 @@ def test_winning_parameters_are_adopted_and_built(copy, few_trials):
 
 
 def test_losing_parameters_are_not_adopted(copy, monkeypatch):
-    def spoil(split, parameters, found, deadline, seed):
+    def spoil(split, parameters, found, may_go_on, seed):
         return [("popularity", "weight", found.category, 1e6)], 1
 
     monkeypatch.setattr(tuning, "run", spoil)
@@ -88,11 +88,11 @@ def test_losing_parameters_are_not_adopted(copy, monkeypatch):
 def test_a_stopped_search_resumes(copy, few_trials, monkeypatch):
     ran = []
 
-    def stop_once(split, parameters, found, deadline, seed):
+    def stop_once(split, parameters, found, may_go_on, seed):
         ran.append(found)
         if found.stage == "weights" and len([one for one in ran if one.stage == "weights"]) == 1:
             raise KeyboardInterrupt
-        return stages.run(split, parameters, found, deadline, seed)
+        return stages.run(split, parameters, found, may_go_on, seed)
 
     monkeypatch.setattr(tuning, "run", stop_once)
     with pytest.raises(KeyboardInterrupt):

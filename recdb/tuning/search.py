@@ -44,15 +44,15 @@ def maximize(
     objective: Callable[[list[float]], float],
     dimensions: Sequence[Dimension],
     start: list[float],
-    deadline: float,
+    may_go_on: Callable[[], bool],
     seed: int,
 ) -> tuple[list[float], int]:
-    """The best values found by `deadline`, on the monotonic clock, and the number of trials."""
+    """The best values found while `may_go_on`, and the number of trials."""
     random = np.random.default_rng(seed)
     points = [np.array([dimension.to_unit(value) for dimension, value in zip(dimensions, start, strict=True)])]
     values, scores = [start], [objective(start)]
     modelling = trying = 0.0
-    while time.monotonic() < deadline and len(scores) < TRIALS_PER_DIMENSION * len(dimensions):
+    while may_go_on() and len(scores) < TRIALS_PER_DIMENSION * len(dimensions):
         best, began = points[int(np.argmax(scores))], time.monotonic()
         # A trial can cost less than fitting the Gaussian process, so nearby random ones fill up to the same time.
         if len(scores) > len(dimensions) and 2 * modelling <= trying:

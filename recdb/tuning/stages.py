@@ -83,7 +83,9 @@ def plan(split: Split, parameters: Parameters) -> dict[str, list[Search]]:
     return stages
 
 
-def run(split: Split, parameters: Parameters, search: Search, deadline: float, seed: int) -> tuple[list[Entry], int]:
+def run(
+    split: Split, parameters: Parameters, search: Search, may_go_on: Callable[[], bool], seed: int
+) -> tuple[list[Entry], int]:
     """The parameters that the search found, and its number of trials."""
     category, wanted = search.category, split.queries.categories == search.category
     if search.stage == "clusters":
@@ -101,7 +103,7 @@ def run(split: Split, parameters: Parameters, search: Search, deadline: float, s
         return float(ndcg(rank(replace(context, parameters=parameters.with_entries(entries(values)))), answers).mean())
 
     start = [parameters.of(found.part, category).get(found.name, 1.0) for found in dimensions]
-    best, trials = maximize(objective, dimensions, start, deadline, seed)
+    best, trials = maximize(objective, dimensions, start, may_go_on, seed)
     if search.stage == "weights":
         best = _pruned(objective, best)
     elif search.stage == "clusters":

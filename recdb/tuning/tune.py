@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from threading import Event
 
 import msgspec
 import numpy as np
@@ -131,7 +132,7 @@ def _search(
     seed: int,
     progress: Progress,
 ) -> None:
-    corpus = split.corpus
+    corpus, stopped = split.corpus, Event()
     corpus.neighbor_counts = dict.fromkeys(TRACK_MODELS, MOST_NEIGHBORS)
     pending = {
         search.key: search for searches in stages.values() for search in searches if search.key not in state.found
@@ -141,9 +142,12 @@ def _search(
         # Each search takes its share of the time that is left, so that a slow one shortens all the later ones alike.
         left, shares = began + budget - time.monotonic(), sum(other.share for other in list(pending.values()))
         del pending[search.key]
-        seconds = min(left, corpus.threads * left * search.share / shares)
-        return run(split, parameters, search, time.monotonic() + seconds, seed) if left > 0 else ([], 0)
+        if left <= 0:
+            return [], 0
+        deadline = time.monotonic() + min(left, corpus.threads * left * search.share / shares)
+        return run(split, parameters, search, lambda: time.monotonic() < deadline and not stopped.is_set(), seed)
 
+    progress.note(f"Searching for up to {max(began + budget - time.monotonic(), 0) / 60:.1f} minutes.")
     with single_threaded_blas():
         for stage, searches in stages.items():
             pool, parameters = ThreadPoolExecutor(corpus.threads), state.parameters(start)
@@ -156,5 +160,8 @@ def _search(
                     state.trials, state.seconds = state.trials + trials, time.monotonic() - began
                     with replacing(file) as scratch:
                         scratch.write_bytes(msgspec.json.encode(state))
+            except BaseException:
+                stopped.set()
+                raise
             finally:
                 pool.shutdown(cancel_futures=True)
