@@ -19,10 +19,15 @@ def check_output(target: Path, database: Path, *endings: str) -> None:
         raise RecdbError(f"{target}: the output cannot go there. Name a file that ends in {endings[0]}.")
 
 
+def scratch_beside(path: Path) -> Path:
+    """A hidden name of this process's own, from which a rename to `path` is atomic."""
+    return path.with_name(f".{path.name}.{os.getpid()}.part")
+
+
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Yield a scratch path that takes the place of `path` if the block succeeds."""
-    scratch = path.with_name(f".{path.name}.{os.getpid()}.part")
+    scratch = scratch_beside(path)
     try:
         yield scratch
         with scratch.open("rb+") as file:

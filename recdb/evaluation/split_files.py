@@ -1,7 +1,6 @@
 """`recdb split`: a split in the challenge's own formats, for other tools."""
 
 import json
-import os
 import shutil
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,6 +13,7 @@ from recdb.building.loaded import current_corpus
 from recdb.errors import RecdbError
 from recdb.evaluation.splits import Splitter, missing_categories, next_pid
 from recdb.ext.sparse import lengths
+from recdb.files import scratch_beside
 from recdb.machine import default_threads
 from recdb.models.split import WHOLE, Split
 from recdb.progress import SILENT, Progress
@@ -42,7 +42,7 @@ def write_split(
     target = Path(folder).resolve()
     if target.exists() and (not target.is_dir() or any(target.iterdir())):
         raise RecdbError(f"{folder}: there is something there already. Name a new or empty folder.")
-    scratch = target.with_name(f".{target.name}.{os.getpid()}.part")
+    scratch = scratch_beside(target)
     with open_database(database_path(db)) as connection:
         splitter = Splitter(current_corpus(connection, default_threads(), progress), seed, next_pid(connection))
         parts = splitter.tuning() if for_tuning else (splitter.evaluation(playlists),)

@@ -41,6 +41,11 @@ def per_entry(matrix: csr_array, per_row: np.ndarray) -> np.ndarray:
     return np.repeat(per_row, lengths(matrix))
 
 
+def steps_from_start(matrix: csr_array) -> np.ndarray:
+    """For each entry, how many entries of its row come before it."""
+    return np.arange(matrix.nnz) - per_entry(matrix, matrix.indptr[:-1])
+
+
 def steps_from_end(matrix: csr_array) -> np.ndarray:
     """For each entry, how many entries of its row come after it."""
     return per_entry(matrix, matrix.indptr[1:] - 1) - np.arange(matrix.nnz)

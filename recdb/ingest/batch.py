@@ -8,6 +8,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from recdb.ext.sparse import offsets
+
 PLAYLISTS = pa.schema(
     {
         "pid": pa.int64(),
@@ -55,9 +57,7 @@ class Batch:
         tracks: pa.Table,
     ) -> "Batch":
         """From `entries` with pos, track_uri and track, which run playlist by playlist in order of position."""
-        digests = _digests(
-            playlists["name"].to_pylist(), is_challenge, np.concatenate([[0], np.cumsum(lengths)]), entries
-        )
+        digests = _digests(playlists["name"].to_pylist(), is_challenge, offsets(lengths), entries)
         pids = pa.array(np.repeat(playlists["pid"].to_numpy(), lengths))
         entries = entries.select(["pos", "track"]).append_column("pid", pids)
         return cls(source, is_challenge, playlists.append_column("digest", digests), tracks, entries)

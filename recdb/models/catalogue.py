@@ -48,3 +48,8 @@ class Catalogue:
 def group_count(groups: np.ndarray) -> int:
     """The columns of a matrix by artist or album. The last is spare: no track has it, so -1 can stand for it."""
     return int(groups.max(initial=-1)) + 2
+
+
+def alone_if_missing(groups: np.ndarray) -> np.ndarray:
+    """Tracks with no artist, or no album, do not all share one: each gets a number of its own."""
+    return np.where(groups >= 0, groups, group_count(groups) + np.arange(len(groups)))

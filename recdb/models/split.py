@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from scipy.sparse import csr_array
 
 from recdb.challenge import CATEGORIES
-from recdb.ext.sparse import binary, lengths, per_entry, steps_from_end, where
+from recdb.ext.sparse import binary, lengths, per_entry, steps_from_end, steps_from_start, where
 from recdb.models.corpus import Corpus
 from recdb.models.playlists import Playlists
 from recdb.store.database import scratch_instance
@@ -105,7 +105,6 @@ def _seeds(
 ) -> pa.StructArray:
     """The queries as the views describe them, so that they reach the models just as loaded playlists do."""
     places, tokens = sources.places, sources.tokens.filter(titled)
-    positions = np.arange(places.nnz, dtype=np.int32) - per_entry(places, places.indptr[:-1])
     tables = {
         "playlists": {
             "pid": pids,
@@ -114,7 +113,7 @@ def _seeds(
         },
         "playlist_tracks": {
             "pid": per_entry(places, pids)[shown],
-            "pos": positions[shown].astype(np.int32),
+            "pos": steps_from_start(places)[shown].astype(np.int32),
             "track_id": corpus.catalogue.track_ids[places.indices[shown]],
         },
         "title_tokens": {"pid": pids[titled][tokens.value_parent_indices()], "token": tokens.flatten()},

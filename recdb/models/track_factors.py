@@ -19,7 +19,7 @@ from recdb.ext.sparse import (
     with_values,
 )
 from recdb.models.bm25 import Bm25
-from recdb.models.catalogue import group_count
+from recdb.models.catalogue import alone_if_missing, group_count
 from recdb.models.corpus import Corpus
 
 RP3_SHRINK = 250
@@ -139,8 +139,7 @@ def playlists_of_track(corpus: Corpus) -> Factors:
 
 def playlists_of_album(corpus: Corpus) -> Factors:
     """Plain counts over the playlists that hold any track of the seed's album. A track with no album stands alone."""
-    albums, holders = corpus.catalogue.albums, corpus.derived(playlists_of_tracks)
-    groups = np.where(albums >= 0, albums, group_count(albums) + np.arange(len(albums)))
+    groups, holders = alone_if_missing(corpus.catalogue.albums), corpus.derived(playlists_of_tracks)
     members = transposed_pattern(one_per_row(groups, group_count(groups)))
     return Factors(lambda tracks: members[groups[tracks]] @ holders, Rows(corpus.playlists.tracks))
 

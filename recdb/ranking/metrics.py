@@ -5,7 +5,8 @@ from scipy.sparse import csr_array
 
 from recdb.challenge import LIST_LENGTH
 from recdb.ext.sampled import values_at
-from recdb.ext.sparse import binary, heads, lengths, per_entry, reduce_rows, where
+from recdb.ext.sparse import binary, heads, lengths, per_entry, reduce_rows, steps_from_start, where
+from recdb.models.catalogue import alone_if_missing
 
 METRICS = ("r_precision", "r_precision_tracks", "r_precision_paper", "ndcg", "clicks")
 DISCOUNTS = 1 / np.log2(np.arange(LIST_LENGTH) + 2)
@@ -30,13 +31,12 @@ def measure(lists: csr_array, answers: csr_array, artists: np.ndarray, level: st
 
     At the artist level, lists and answers become their distinct artists, and the three R-precisions coincide.
     """
-    # Tracks whose artist is unknown are not all by one artist.
-    artists = np.where(artists >= 0, artists, artists.max(initial=-1) + 1 + np.arange(len(artists)))
+    artists = alone_if_missing(artists)
     lists = heads(lists, LIST_LENGTH)
     if level == "artist":
         lists, answers = _artists_of(lists, artists), _artists_of(answers, artists)
     sizes = lengths(answers)
-    ranks = np.arange(lists.nnz) - per_entry(lists, lists.indptr[:-1])
+    ranks = steps_from_start(lists)
     hits, leading = values_at(answers, lists) > 0, ranks < per_entry(lists, sizes)
     exact = lengths(where(lists, hits & leading)) / sizes
 

@@ -4,7 +4,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from recdb.ext.sampled import values_at
-from recdb.ext.sparse import lengths, offsets, per_entry, reduce_rows, where
+from recdb.ext.sparse import lengths, offsets, per_entry, reduce_rows, steps_from_start, where
 from recdb.models.corpus import Corpus
 from recdb.models.parameters import Parameters
 from recdb.models.playlists import Playlists
@@ -62,7 +62,7 @@ def _describe(context: Context, answers: csr_array) -> Examples:
     evidence = Evidence(context)
     candidates, (features, groups) = evidence.candidates, Features(evidence).matrix()
     hits = values_at(answers, candidates)
-    ranks = np.arange(candidates.nnz) - per_entry(candidates, candidates.indptr[:-1]) + 1
+    ranks = steps_from_start(candidates) + 1
     chances = np.where(hits > 0, 1, np.minimum(1, KEPT_RANKS / ranks)).astype(np.float32)
     kept = np.random.default_rng(candidates.indices[:8]).random(candidates.nnz) < chances
     kept &= per_entry(candidates, reduce_rows(candidates, np.add, hits) > 0)

@@ -16,6 +16,7 @@ from recdb.ext.sparse import (
     reduce_rows,
     scaled_columns,
     steps_from_end,
+    steps_from_start,
     with_values,
 )
 from recdb.reranking import statistics
@@ -74,9 +75,7 @@ class Features:
 
     def blend(self) -> Columns:
         yield from self._with_best(self.candidates.data)
-        yield np.log1p(
-            np.arange(len(self.tracks), dtype=np.int32) - self._each(self.candidates.indptr[:-1]), dtype=np.float32
-        )
+        yield np.log1p(steps_from_start(self.candidates), dtype=np.float32)
         pooled = product_at(self.candidates, self.evidence.artists.of_tracks, self._at("artists"))
         yield np.sqrt(self.candidates.data / np.maximum(pooled, self.candidates.data))
 

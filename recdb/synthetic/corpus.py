@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from recdb.ext.sparse import offsets
+
 TASTES = 96
 CATALOGUE_TRACKS = 4_400_000
 SHORTEST, LONGEST = 5, 250
@@ -50,7 +52,7 @@ class Catalogue:
         """Draw playlists; each stream number gives another, repeatable set."""
         random = np.random.default_rng([self.seed, 1, stream])
         lengths = _lengths(random, count)
-        offsets = np.concatenate([[0], np.cumsum(lengths)])
+        starts = offsets(lengths)
         owner = np.repeat(np.arange(count), lengths)
         size = len(owner)
 
@@ -60,7 +62,7 @@ class Catalogue:
 
         # Listeners often add several tracks of one artist in a row, or copy part of an album.
         follows = random.random(size) < random.beta(0.7, 2.0, count)[owner]
-        follows[offsets[:-1]] = False
+        follows[starts[:-1]] = False
         leader = np.maximum.accumulate(np.where(follows, 0, np.arange(size)))
         artist = self.artist[tracks[leader]]
         same_artist = self._draw(random, self.artist_starts[artist], self.artist_starts[artist + 1])
@@ -74,7 +76,7 @@ class Catalogue:
             repeats[np.unique(owner * CATALOGUE_TRACKS + tracks, return_index=True)[1]] = False
             again = taste[repeats]
             tracks[repeats] = self._draw(random, self.taste_starts[again], self.taste_starts[again + 1])
-        return Playlists(offsets, tracks.astype(np.int32), tastes[:, 0])
+        return Playlists(starts, tracks.astype(np.int32), tastes[:, 0])
 
     def _draw(self, random: np.random.Generator, starts: np.ndarray, stops: np.ndarray) -> np.ndarray:
         """One track from each range, in proportion to popularity."""
@@ -95,4 +97,4 @@ def _runs(random: np.random.Generator, size: int, mean: float) -> np.ndarray:
 
 
 def _starts(groups: np.ndarray) -> np.ndarray:
-    return np.concatenate([[0], np.cumsum(np.bincount(groups))])
+    return offsets(np.bincount(groups))
