@@ -57,7 +57,14 @@ Method = Annotated[
     typer.Option(metavar="NAME", help="Rank with `rerank` (the default), `paper` or one model, such as cf_track."),
 ]
 Stored = Annotated[Store | None, typer.Option(case_sensitive=False, help="Whose lists to store; all by default.")]
-Threads = Annotated[int | None, typer.Option(min=1, metavar="N", help="Threads to use; one per core by default.")]
+Threads = Annotated[
+    int | None,
+    typer.Option(min=1, metavar="N", help="Threads to use; by default one per core that the machine allows."),
+]
+Memory = Annotated[
+    str | None, typer.Option(metavar="SIZE", help="Memory to use, such as 8GB; by default all that the machine allows.")
+]
+Scheduler = Annotated[str | None, typer.Option(metavar="tcp://HOST:PORT", help="Run the blocks on this Dask cluster.")]
 Seed = Annotated[int, typer.Option(min=0, max=2**31, metavar="N", help="Decides which playlists are hidden.")]
 Hidden = Annotated[
     int | None, typer.Option(min=1, metavar="N", help="How many to hide; by default a tenth, up to 10,000.")
@@ -108,6 +115,8 @@ def load(
     method: Method = None,
     store: Stored = None,
     threads: Threads = None,
+    memory_limit: Memory = None,
+    scheduler: Scheduler = None,
 ) -> None:
     """Load playlists in the MPD's formats, then build.
 
@@ -117,7 +126,9 @@ def load(
 
     given = given_options(method, store)
     try:
-        report = recdb.load(paths, db, threads=threads, progress=progress)
+        report = recdb.load(
+            paths, db, threads=threads, memory_limit=memory_limit, scheduler=scheduler, progress=progress
+        )
     finally:
         # They stand for the build that follows once a bad file is put right.
         with suppress(recdb.RecdbError):
@@ -125,20 +136,33 @@ def load(
     known = f"; {report.known:,} were there already" if report.known else ""
     typer.echo(f"Loaded {_count(report.added, 'new playlist')} from {_count(report.files, 'file')} into {db}{known}.")
     if then_build and report.trainable:
-        build(db, method, store, threads)
+        build(db, method, store, threads, memory_limit, scheduler)
     elif then_build:
         typer.echo("There is nothing to learn from yet, since challenge playlists are only queries. Load slices next.")
 
 
 @app.command()
 def build(
-    db: Database = DEFAULT_DATABASE, method: Method = None, store: Stored = None, threads: Threads = None
+    db: Database = DEFAULT_DATABASE,
+    method: Method = None,
+    store: Stored = None,
+    threads: Threads = None,
+    memory_limit: Memory = None,
+    scheduler: Scheduler = None,
 ) -> None:
     """Train the models and store each playlist's list.
 
     --method and --store stand until others are given. A stopped build goes on where it was.
     """
-    report = recdb.build(db, method=method, store=store, threads=threads, progress=progress)
+    report = recdb.build(
+        db,
+        method=method,
+        store=store,
+        threads=threads,
+        memory_limit=memory_limit,
+        scheduler=scheduler,
+        progress=progress,
+    )
     built = report.build
     summary = (
         f"method {built.ranked_by}, trained on {_count(built.playlists, 'playlist')}, lists stored: {built.stored}"
@@ -156,14 +180,18 @@ def sql(
     output_format: Annotated[
         Format, typer.Option("--format", case_sensitive=False, help="How to print rows.")
     ] = Format.table,
+    threads: Threads = None,
+    memory_limit: Memory = None,
 ) -> None:
     """Run SQL with recdb's functions registered.
 
     Example: recdb sql "SELECT * FROM continue_playlist(0, 10)"
     """
+    from recdb.machine import Resources
     from recdb.shell import run_sql
 
-    run_sql(sys.stdin.read() if statement == "-" else statement, db, output_format, sys.stdout)
+    text = sys.stdin.read() if statement == "-" else statement
+    run_sql(text, db, output_format, sys.stdout, Resources.of(threads, memory_limit))
 
 
 @app.command()
@@ -198,9 +226,13 @@ def export_submission(
     dialect: Annotated[
         Dialect, typer.Option(case_sensitive=False, help="The 2018 header names the track; AIcrowd's does not.")
     ] = Dialect.recsys,
+    threads: Threads = None,
+    memory_limit: Memory = None,
 ) -> None:
     """Write the challenge playlists' lists as a submission."""
-    written = recdb.export_submission(file, db, team=team, email=email, dialect=dialect, progress=progress)
+    written = recdb.export_submission(
+        file, db, team=team, email=email, dialect=dialect, threads=threads, memory_limit=memory_limit, progress=progress
+    )
     typer.echo(f"Wrote {written.path}: {_count(written.playlists, 'playlist')}, 500 tracks each.")
 
 
@@ -228,6 +260,7 @@ def evaluate(
     seed: Seed = 0,
     playlists: Hidden = None,
     threads: Threads = None,
+    memory_limit: Memory = None,
 ) -> None:
     """Score methods on playlists that they never saw.
 
@@ -249,6 +282,7 @@ def evaluate(
         holdouts=holdouts,
         submission=submission,
         threads=threads,
+        memory_limit=memory_limit,
         progress=progress,
     )
     typer.echo(json.dumps(found.as_dict()) if output_format == ScoreFormat.json else as_text(found))
@@ -264,9 +298,20 @@ def split(
     seed: Seed = 0,
     playlists: Hidden = None,
     for_tuning: Annotated[bool, typer.Option("--for-tuning", help="Write the split that `tune` uses instead.")] = False,
+    threads: Threads = None,
+    memory_limit: Memory = None,
 ) -> None:
     """Write evaluate's split in the challenge's formats."""
-    written = recdb.write_split(folder, db, seed=seed, playlists=playlists, for_tuning=for_tuning, progress=progress)
+    written = recdb.write_split(
+        folder,
+        db,
+        seed=seed,
+        playlists=playlists,
+        for_tuning=for_tuning,
+        threads=threads,
+        memory_limit=memory_limit,
+        progress=progress,
+    )
     typer.echo(
         f"Wrote {folder}: {_count(written.playlists, 'playlist')} to learn from and {written.queries:,} to continue."
     )
@@ -278,6 +323,8 @@ def tune(
     minutes: Annotated[float, typer.Option(metavar="N", help="The time budget.")] = 10,
     seed: Seed = 0,
     threads: Threads = None,
+    memory_limit: Memory = None,
+    scheduler: Scheduler = None,
 ) -> None:
     """Search for better parameters of the paper's system.
 
@@ -285,7 +332,15 @@ def tune(
     """
     from recdb.evaluation.tables import side_by_side, summary_line
 
-    report = recdb.tune(db, minutes=minutes, seed=seed, threads=threads, progress=progress)
+    report = recdb.tune(
+        db,
+        minutes=minutes,
+        seed=seed,
+        threads=threads,
+        memory_limit=memory_limit,
+        scheduler=scheduler,
+        progress=progress,
+    )
     typer.echo(
         f"{report.trials:,} trials, judged on {summary_line(report.evaluation)}\n\n{side_by_side(report.evaluation)}\n"
     )

@@ -28,6 +28,7 @@ from recdb.evaluation.splits import Splitter, next_pid
 from recdb.evaluation.tables import side_by_side
 from recdb.ext.sparse import csr, lengths, offsets
 from recdb.ext.top_k import top_k
+from recdb.machine import Resources
 from recdb.models.blas import single_threaded_blas
 from recdb.models.parameters import Parameters
 from recdb.models.split import Split
@@ -113,7 +114,7 @@ def add_peers(evaluation: Evaluation, split: Split, renumber: Callable[[csr_arra
 
 def compare(database: Path, holdouts: Path | None, name: str) -> None:
     with open_database(database) as connection:
-        corpus = current_corpus(connection, THREADS, SILENT)
+        corpus = current_corpus(connection, Resources.of(THREADS), SILENT)
         if holdouts:
             known = KnownAnswers(connection, holdouts)
             split, key, renumber = known.split(corpus), known.key, known.renumbering(corpus)

@@ -10,7 +10,7 @@ from recdb.building.fitted import Fitted
 from recdb.building.folder import ModelFolder, Snapshot
 from recdb.building.loaded import LoadedBuild
 from recdb.errors import RecdbError
-from recdb.machine import default_threads
+from recdb.machine import Resources
 from recdb.ranking.functions import RANKING_MACROS, SEEDS, Functions, register_ranking
 from recdb.ranking.methods import DEFAULT_METHOD
 from recdb.store.builds import current_build
@@ -24,26 +24,31 @@ from recdb.store.udf import register
 LIVE_MACROS = ("ranked_tracks", "recdb_list", "continue_playlist")
 
 
-def connect(path: PathLike | None = None, *, read_only: bool = True, threads: int | None = None) -> DuckDBPyConnection:
+def connect(
+    path: PathLike | None = None, *, read_only: bool = True, threads: int | None = None, memory_limit: str | None = None
+) -> DuckDBPyConnection:
     """Open a recdb database with the ranking functions registered, so that `continue_playlist` can compute."""
-    file = database_path(path)
-    connection = open_database(file, "read" if read_only else "write", threads)
+    return live_connection(database_path(path), Resources.of(threads, memory_limit), read_only)
+
+
+def live_connection(file: Path, resources: Resources, read_only: bool = True) -> DuckDBPyConnection:
+    connection = open_database(file, "read" if read_only else "write", resources)
     try:
-        _make_live(connection, file, threads or default_threads())
+        _make_live(connection, file, resources)
     except BaseException:
         connection.close()
         raise
     return connection
 
 
-def _make_live(connection: DuckDBPyConnection, file: Path, threads: int) -> None:
+def _make_live(connection: DuckDBPyConnection, file: Path, resources: Resources) -> None:
     """Define the live macros twice, since neither place serves both the connection and its cursors.
 
     On the connection they are temporary, and shadow the file's. A cursor has none of those, and starts in the
     instance's in-memory catalog, so that gets them too, with a view of each of the file's tables.
     """
     record = current_build(connection)
-    models = LoadedBuild(ModelFolder.of(file, record.build_id) if record else None, threads)
+    models = LoadedBuild(ModelFolder.of(file, record.build_id) if record else None, resources)
     names = [name for (name,) in connection.execute(sql("live/names")).fetchall()]
     definitions = [f"CREATE MACRO recdb_method() AS {literal(record.ranked_by if record else DEFAULT_METHOD)}"]
     definitions += [sql(f"live/{macro}") for macro in LIVE_MACROS]

@@ -9,6 +9,7 @@ from typing import TypeVar
 
 Item = TypeVar("Item")
 SECONDS_BETWEEN_LINES = 5
+FORECAST_SECONDS, LEAST_FORECAST = 15, 2
 
 
 class Progress:
@@ -61,6 +62,25 @@ class StderrProgress(Progress):
                 left = timedelta(seconds=round((now - started) * (len(items) / done - 1)))
                 self.note(f"{step}: {done / len(items):.0%}, {left} left")
                 due = now + SECONDS_BETWEEN_LINES
+
+
+class Forecast(Progress):
+    """Passes a step on to another progress and, if it will be long, says once how long and what else can be done."""
+
+    def __init__(self, progress: Progress, subject: str, advice: str) -> None:
+        self._progress, self._subject, self._advice = progress, subject, advice
+
+    def track(self, step: str, items: Sequence[Item]) -> Iterator[Item]:
+        started, told = time.monotonic(), False
+        for done, item in enumerate(self._progress.track(step, items), 1):
+            yield item
+            taken = time.monotonic() - started
+            # Blocks run side by side, so the first few tell little of the pace.
+            if not told and done < len(items) and (taken > FORECAST_SECONDS or done >= len(items) / 4):
+                left, told = taken * (len(items) / done - 1), True
+                duration = f"{left / 60:.0f} minutes" if left > 90 else f"{left:.0f} seconds"
+                if left >= LEAST_FORECAST:
+                    self._progress.note(f"{self._subject} will take about {duration} more. {self._advice}")
 
 
 SILENT = Progress()

@@ -8,6 +8,7 @@ from support import ALL_LISTS, assert_each_list_alone, playlist, rows, run, writ
 
 import recdb
 from recdb.building.loaded import current_corpus
+from recdb.machine import Resources
 from recdb.models.parameters import Parameters
 from recdb.progress import SILENT
 from recdb.reranking import training
@@ -38,7 +39,7 @@ def test_the_same_input_gives_the_same_lists_stored_or_live(learned):
 
 def test_training_playlists_are_absent_from_the_models_that_describe_them(learned, monkeypatch):
     with open_database(learned) as connection:
-        corpus = current_corpus(connection, 2, SILENT)
+        corpus = current_corpus(connection, Resources.of(2), SILENT)
         entries = connection.execute("SELECT DISTINCT pid, track_id FROM playlist_tracks WHERE pid < 900").fetchnumpy()
     real, splits = training.examples, []
     monkeypatch.setattr(training, "examples", lambda split, *rest: splits.append(split) or real(split, *rest))

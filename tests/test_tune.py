@@ -8,10 +8,11 @@ from support import ALL_LISTS, rows, run
 import recdb
 from recdb.building.loaded import current_corpus
 from recdb.evaluation.splits import Splitter
+from recdb.machine import Resources
 from recdb.models.parameters import Parameters
 from recdb.progress import SILENT
 from recdb.store.database import open_database
-from recdb.tuning import search, stages
+from recdb.tuning import schedule, search, stages
 from recdb.tuning import tune as tuning
 
 CRIPPLED = "".join(
@@ -51,7 +52,7 @@ def test_the_search_finds_a_smooth_peak():
 
 def test_the_search_never_sees_the_judging_playlists(learned):
     with open_database(learned) as connection:
-        splitter = Splitter(current_corpus(connection, 1, SILENT), 0, 10**7)
+        splitter = Splitter(current_corpus(connection, Resources.of(1), SILENT), 0, 10**7)
     searched, judging = splitter.tuning()
     seen = {*searched.sources, *searched.corpus.playlists.pids}
     assert not seen & {*judging.sources, *splitter.evaluation().sources}
@@ -80,7 +81,7 @@ def test_losing_parameters_are_not_adopted(copy, monkeypatch):
     def spoil(split, parameters, found, may_go_on, seed):
         return [("popularity", "weight", found.category, 1e6)], 1
 
-    monkeypatch.setattr(tuning, "run", spoil)
+    monkeypatch.setattr(schedule, "run", spoil)
     assert not recdb.tune().adopted
     assert rows("FROM parameters") == []
 
@@ -94,7 +95,7 @@ def test_a_stopped_search_resumes(copy, few_trials, monkeypatch):
             raise KeyboardInterrupt
         return stages.run(split, parameters, found, may_go_on, seed)
 
-    monkeypatch.setattr(tuning, "run", stop_once)
+    monkeypatch.setattr(schedule, "run", stop_once)
     with pytest.raises(KeyboardInterrupt):
         recdb.tune(threads=1)
     finished = len(ran)

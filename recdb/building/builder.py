@@ -3,30 +3,29 @@
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
-from functools import cache
-from pathlib import Path
-from zipfile import is_zipfile
 
-from recdb.building.blocks import write_lists, write_neighbors
+from recdb.building.blocks import Blocks
 from recdb.building.fitted import Fitted, fit
 from recdb.building.folder import ModelFolder
-from recdb.building.latent_file import write_latent
-from recdb.building.loaded import LoadedBuild, read_snapshot
+from recdb.building.loaded import LoadedBuild
 from recdb.building.lock import only_one
+from recdb.building.mapping import discard_damaged_matrices, map_factors, map_the_rest
+from recdb.building.memory import for_snapshot, require_memory
 from recdb.building.options import STORED_GROUPS, given_options, keep_options, standing_options
 from recdb.building.publish import publish, tidy
 from recdb.building.recipe import Recipe
 from recdb.building.snapshot import write_snapshot
 from recdb.errors import BusyError
-from recdb.machine import default_threads
-from recdb.models.blas import single_threaded_blas
-from recdb.models.corpus import Corpus
+from recdb.machine import Resources
 from recdb.models.parameters import Parameters
-from recdb.progress import SILENT, Progress
-from recdb.ranking.methods import check_method
-from recdb.reranking.latent import latent
+from recdb.progress import SILENT, Forecast, Progress
+from recdb.ranking.methods import check_method, refuse_custom_models
 from recdb.store.builds import BuildRecord, current_build, training_playlists
 from recdb.store.database import PathLike, database_path, open_database
+from recdb.workers import Workers, start_workers
+
+MANY_PLAYLISTS = 20_000
+SKIP = "`--store challenge` skips them, and a stopped build goes on where it was."
 
 
 @dataclass(frozen=True)
@@ -43,73 +42,72 @@ def build(
     method: str | None = None,
     store: str | None = None,
     threads: int | None = None,
+    memory_limit: str | None = None,
+    scheduler: str | None = None,
     progress: Progress = SILENT,
 ) -> BuildReport:
     """Train the models on the loaded playlists and store their lists. Options stand until others are given."""
-    path, threads = database_path(db), threads or default_threads()
+    path, resources = database_path(db), Resources.of(threads, memory_limit)
     given = given_options(method, store)
     # Kept now if no reader is in the way, so that a stopped build resumes with them, and at the end in any case.
     with suppress(BusyError):
         keep_options(path, given, patience=0)
-    with only_one("build", path):
-        with open_database(path, threads=threads) as connection:
+    with only_one("build", path), start_workers(resources.threads, scheduler) as workers:
+        refuse_custom_models(scheduler)
+        with open_database(path, "read", for_snapshot(resources)) as connection:
             options, before = replace(standing_options(connection), **given), current_build(connection)
             check_method(options.method)
             recipe, playlists = Recipe.of(connection, options.method), training_playlists(connection)
             folder = ModelFolder.of(path, recipe.build_id)
             stored = before.stored if before and before.build_id == recipe.build_id else "none"
-            if before and (before.build_id, before.stored) == (recipe.build_id, options.store) and folder.is_whole():
-                tidy(path, folder)
-                return BuildReport(before, changed=False)
-            if not folder.has_snapshot():
-                write_snapshot(connection, folder, progress)
-
-        folder.write(recipe)
-        fitted, models = _fit(folder, recipe, threads, progress), LoadedBuild(folder, threads)
-        write_neighbors(models, progress)
-
-        def record(stored: str) -> BuildRecord:
-            now = datetime.now(UTC).replace(tzinfo=None)
-            return BuildRecord(
-                recipe.build_id,
-                recipe.method,
-                fitted.method,
-                fitted.note,
-                stored,
-                recipe.data_fingerprint,
-                playlists,
-                now,
+            finished = (
+                before if before and (before.build_id, before.stored) == (recipe.build_id, options.store) else None
             )
+            changed = not (finished and folder.is_whole() and folder.is_mapped())
+            if changed:
+                require_memory(connection, resources)
+                if options.store == "all" and stored != "all" and playlists >= MANY_PLAYLISTS:
+                    progress.note(f"Most of this build is the lists of the {playlists:,} training playlists. {SKIP}")
+                if not folder.has_snapshot():
+                    write_snapshot(connection, folder, progress)
 
-        files: list[Path] = []
-        for group in STORED_GROUPS[options.store]:
-            if group not in STORED_GROUPS[stored]:
+        if changed or finished is None:
+            folder.write(recipe)
+            blocks = _ready_models(folder, recipe, resources, workers, progress)
+            fitted = folder.read(Fitted)
+
+            def record(stored: str) -> BuildRecord:
+                now = datetime.now(UTC).replace(tzinfo=None)
+                ranking = recipe.method, fitted.method, fitted.note
+                return BuildRecord(recipe.build_id, *ranking, stored, recipe.data_fingerprint, playlists, now)
+
+            wanted = [group for group in STORED_GROUPS[options.store] if group not in STORED_GROUPS[stored]]
+            files = blocks.write_lists("challenge", progress) if "challenge" in wanted else []
+            if "training" in wanted:
                 # The challenge lists can answer early, unless that would take away an older build's other lists.
-                if (
-                    files
-                    and not (before and before.stored == "all")
-                    and publish(path, record("challenge"), files, threads, wait=False)
-                ):
-                    files = []
-                files += write_lists(models, group, progress)
-        del models
-        finished = record(options.store)
-        publish(path, finished, files, threads, progress=progress)
+                if files and not (before and before.stored == "all"):
+                    files = [] if publish(path, record("challenge"), files, resources, wait=False) else files
+                files += blocks.write_lists("training", Forecast(progress, f"The other {playlists:,} lists", SKIP))
+            del blocks
+            finished = record(options.store)
+            publish(path, finished, files, for_snapshot(resources), progress=progress)
         keep_options(path, given)
         tidy(path, folder)
-    return BuildReport(finished, changed=True)
+    return BuildReport(finished, changed)
 
 
-def _fit(folder: ModelFolder, recipe: Recipe, threads: int, progress: Progress) -> Fitted:
-    """Train what the method needs and the folder lacks."""
-    parameters, corpus = (
-        Parameters(recipe.parameters),
-        cache(lambda: Corpus(*read_snapshot(folder), {}, threads=threads)),
-    )
+def _ready_models(
+    folder: ModelFolder, recipe: Recipe, resources: Resources, workers: Workers, progress: Progress
+) -> Blocks:
+    """Make whatever the method needs and the folder lacks."""
+    discard_damaged_matrices(folder)
+    models = LoadedBuild(folder, resources, writes=True)
     if not folder.has(Fitted):
-        folder.write(fit(recipe.method, corpus, parameters, progress)[0])
-    fitted = folder.read(Fitted)
-    if fitted.weights and not is_zipfile(folder.latent_file):
-        with progress.step("Learning latent factors"), single_threaded_blas():
-            write_latent(latent(corpus()), folder.latent_file)
-    return fitted
+        folder.write(fit(recipe.method, models.training_corpus, Parameters(recipe.parameters), progress)[0])
+    blocks, mapped = Blocks(models, workers), folder.is_mapped()
+    if not mapped:
+        map_factors(models, progress)
+    blocks.write_neighbors(progress)
+    if not mapped:
+        map_the_rest(models, progress)
+    return blocks

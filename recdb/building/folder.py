@@ -5,7 +5,6 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
-from zipfile import BadZipFile, is_zipfile
 
 import msgspec
 
@@ -26,6 +25,13 @@ class Snapshot:
     stored_tracks: int
 
 
+@dataclass(frozen=True)
+class Mapped:
+    """The size of each file in matrices/, once all that the method reads is there."""
+
+    files: dict[str, int]
+
+
 def models_root(database: Path) -> Path:
     database = database.resolve()
     return database.with_name(f"{database.name}.models")
@@ -37,7 +43,7 @@ class ModelFolder:
     def __init__(self, path: Path) -> None:
         self.path = path
         self.catalogue_file = path / "catalogue.parquet"
-        self.latent_file = path / "latent.npz"
+        self.matrices_path = path / "matrices"
         self.lists_path = path / "lists"
 
     @classmethod
@@ -68,6 +74,9 @@ class ModelFolder:
         with replacing(self._record_file(type(record))) as scratch:
             scratch.write_bytes(msgspec.json.encode(record))
 
+    def remove(self, kind: type) -> None:
+        self._record_file(kind).unlink()
+
     def has(self, kind: type) -> bool:
         try:
             self.read(kind)
@@ -84,9 +93,19 @@ class ModelFolder:
     def is_whole(self) -> bool:
         if not (self.has_snapshot() and self.has(Fitted)):
             return False
-        fitted = self.read(Fitted)
-        files = [file for model in fitted.neighbor_counts for file in self.neighbor_files(model)]
-        return all(map(is_written, files)) and (not fitted.weights or is_zipfile(self.latent_file))
+        files = [file for model in self.read(Fitted).neighbor_counts for file in self.neighbor_files(model)]
+        return all(map(is_written, files))
+
+    def mapped(self) -> Mapped:
+        """What matrices/ holds now."""
+        return Mapped({file.name: file.stat().st_size for file in self.matrices_path.glob("[!.]*")})
+
+    def is_mapped(self) -> bool:
+        return self.has(Mapped) and self.read(Mapped).files.items() <= self.mapped().files.items()
+
+    def ranking_files(self) -> list[Path]:
+        """All that a process needs to rank, once the matrices are mapped."""
+        return [*self.path.glob("*.json"), *(self.matrices_path / name for name in self.mapped().files)]
 
     @contextmanager
     def reading(self) -> Iterator[None]:
@@ -94,7 +113,7 @@ class ModelFolder:
             yield
         except FileNotFoundError:
             raise RecdbError(self.missing_message) from None
-        except (OSError, ValueError, LookupError, EOFError, BadZipFile, msgspec.DecodeError) as error:
+        except (OSError, ValueError, LookupError, EOFError, TypeError, msgspec.DecodeError) as error:
             cause = str(error).splitlines()[0].rstrip(".")
             remedy = "Delete the folder and run `recdb build`."
             raise RecdbError(f"{self.path}: a model file is damaged ({cause}). {remedy}") from None

@@ -13,28 +13,34 @@ from scipy.sparse import csr_array
 
 from recdb.building.fitted import Fitted
 from recdb.building.folder import ModelFolder
-from recdb.building.latent_file import read_latent
+from recdb.building.memory import matrix_budget, require_memory
 from recdb.building.recipe import MODEL_VERSION, Recipe
 from recdb.building.snapshot import write_snapshot
 from recdb.errors import RecdbError
 from recdb.ext.rows import Rows
 from recdb.ext.sparse import csr, offsets
+from recdb.machine import Resources
 from recdb.models.catalogue import Catalogue
 from recdb.models.corpus import Corpus
+from recdb.models.matrices import Matrices
 from recdb.models.parameters import Parameters
 from recdb.models.playlists import Playlists
 from recdb.models.registry import MODELS
 from recdb.progress import Progress
 from recdb.ranking.ranker import Ranker
-from recdb.reranking.latent import latent
+from recdb.store.arrays import FolderStore
+
+CORPUS, CorpusArrays = "corpus", tuple[Catalogue, Playlists]
 
 
 class LoadedBuild:
-    """With no folder, it stands for a database that has not been built, and says so when it is used."""
+    """With no folder, it stands for a database that has not been built, and says so when it is used.
 
-    def __init__(self, folder: ModelFolder | None, threads: int) -> None:
-        self._folder = folder
-        self._threads = threads
+    Matrices are mapped from the folder. One that it lacks is derived and, with `writes`, added to it.
+    """
+
+    def __init__(self, folder: ModelFolder | None, resources: Resources, writes: bool = False) -> None:
+        self._folder, self._resources, self._writes = folder, resources, writes
         self._ranker: Ranker | None = None
         self._lock = Lock()
 
@@ -56,20 +62,30 @@ class LoadedBuild:
                     raise RecdbError(
                         f"The build has the model {absent[0]}. Register it with recdb.register_model, or build again."
                     )
-                catalogue, playlists = read_snapshot(self.folder)
-                corpus = Corpus(catalogue, playlists, fitted.neighbor_counts, self._read_neighbors, self._threads)
-                if fitted.weights:
-                    with self.folder.reading():
-                        corpus.remember(latent, read_latent(self.folder.latent_file))
+                corpus = self._corpus(fitted.neighbor_counts)
                 self._ranker = Ranker(corpus, Parameters(recipe.parameters), fitted.reranker)
             return self._ranker
+
+    def training_corpus(self) -> Corpus:
+        """The corpus before there is a method to rank with. Only parts of it have anything derived from them."""
+        return self._corpus({})
+
+    def _corpus(self, neighbor_counts: dict[str, int]) -> Corpus:
+        store = FolderStore(self.folder.matrices_path)
+        if self._writes and not store.has(CORPUS):
+            store.save(CORPUS, read_snapshot(self.folder))
+        with self.folder.reading():
+            catalogue, playlists = store.load(CORPUS, CorpusArrays) if store.has(CORPUS) else read_snapshot(self.folder)
+        budget = matrix_budget(self._resources, playlists.places.nnz, catalogue.size)
+        matrices = Matrices(budget, store, self._writes, self.folder.reading)
+        return Corpus(catalogue, playlists, neighbor_counts, self._read_neighbors, self._resources.threads, matrices)
 
     def _read_neighbors(self, corpus: Corpus, model: str) -> csr_array:
         catalogue = corpus.catalogue
         counts, tracks, similarities = [], [], []
         with self.folder.reading():
             for file, numbers in self.folder.neighbor_files(model).items():
-                block = _read(file)
+                block = read_table(file)
                 order = pc.index_in(pa.array(catalogue.track_ids[numbers]), block["track_id"])
                 lists = block["nearest"].take(order).combine_chunks()
                 pairs = lists.flatten()
@@ -82,20 +98,23 @@ class LoadedBuild:
 
 def read_snapshot(folder: ModelFolder) -> tuple[Catalogue, Playlists]:
     with folder.reading():
-        catalogue = Catalogue(_read(folder.catalogue_file))
+        catalogue = Catalogue.of(read_table(folder.catalogue_file))
         files = folder.seed_files("training")
-        blocks = [Playlists.from_seeds(_read(file)["seeds"].combine_chunks(), catalogue) for file in files]
+        blocks = [Playlists.from_seeds(read_table(file)["seeds"].combine_chunks(), catalogue) for file in files]
         return catalogue, Playlists.joined(blocks)
 
 
-def current_corpus(connection: DuckDBPyConnection, threads: int, progress: Progress) -> Corpus:
+def current_corpus(connection: DuckDBPyConnection, resources: Resources, progress: Progress) -> Corpus:
     """The training playlists as they are loaded now, whatever has been built."""
+    require_memory(connection, resources)
     with TemporaryDirectory(prefix="recdb-") as scratch:
         folder = ModelFolder(Path(scratch))
         write_snapshot(connection, folder, progress)
-        return Corpus(*read_snapshot(folder), {}, threads=threads)
+        catalogue, playlists = read_snapshot(folder)
+    matrices = Matrices(matrix_budget(resources, playlists.places.nnz, catalogue.size))
+    return Corpus(catalogue, playlists, {}, None, resources.threads, matrices)
 
 
-def _read(file: Path) -> pa.Table:
+def read_table(file: Path) -> pa.Table:
     with pq.ParquetFile(file) as parquet:
-        return parquet.read()
+        return parquet.read(use_threads=False)

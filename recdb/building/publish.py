@@ -7,6 +7,7 @@ from pathlib import Path
 from recdb.building.folder import ModelFolder, models_root
 from recdb.building.options import STORED_GROUPS
 from recdb.errors import BusyError, RecdbError
+from recdb.machine import Resources
 from recdb.progress import SILENT, Progress
 from recdb.store.builds import BuildRecord, current_build
 from recdb.store.database import PATIENT_SECONDS, open_database
@@ -19,7 +20,7 @@ def publish(
     path: Path,
     record: BuildRecord,
     list_files: list[Path],
-    threads: int,
+    resources: Resources,
     wait: bool = True,
     progress: Progress = SILENT,
 ) -> bool:
@@ -28,7 +29,7 @@ def publish(
     If another process has the file open, it waits a while and then raises; without `wait`, it returns False.
     """
     try:
-        connection = open_database(path, "write", threads, patience=PATIENT_SECONDS * wait, progress=progress)
+        connection = open_database(path, "write", resources, patience=PATIENT_SECONDS * wait, progress=progress)
     except BusyError as error:
         if not wait:
             return False

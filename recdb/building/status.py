@@ -48,7 +48,7 @@ def reasons_to_build(connection: DuckDBPyConnection, path: Path) -> list[str]:
         f"The lists to store are now: {options.store}.": built.stored != options.store,
     }
     folder = ModelFolder.of(path, built.build_id)
-    if folder.has(Recipe) and folder.is_whole():
+    if folder.has(Recipe) and folder.is_whole() and folder.is_mapped():
         recipe, now = folder.read(Recipe), standing_parameters(connection, built.playlists).values
         # A registered model's own weight is known only to the process that registers it.
         changed = any(now[part] != recipe.parameters.get(part) for part in now if part not in recipe.custom_versions)

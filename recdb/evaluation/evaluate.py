@@ -8,18 +8,19 @@ import numpy as np
 
 from recdb.building.folder import ModelFolder
 from recdb.building.loaded import current_corpus
+from recdb.building.memory import for_snapshot
 from recdb.building.options import standing_options
 from recdb.building.parameters import usable_parameters
 from recdb.building.recipe import Recipe
 from recdb.building.status import reasons_to_build
-from recdb.connection import connect
+from recdb.connection import live_connection
 from recdb.errors import RecdbError
 from recdb.evaluation.known import KnownAnswers
 from recdb.evaluation.methods import add_method
 from recdb.evaluation.results import Evaluation, Key
 from recdb.evaluation.runs import record_run
 from recdb.evaluation.splits import Splitter, missing_categories, next_pid
-from recdb.machine import default_threads
+from recdb.machine import Resources
 from recdb.models.parameters import Parameters
 from recdb.models.split import WHOLE, Split
 from recdb.progress import SILENT, Progress
@@ -37,7 +38,7 @@ class _Request:
     methods: list[str]
     ablate: bool
     level: str
-    threads: int
+    resources: Resources
     progress: Progress
 
 
@@ -53,6 +54,7 @@ def evaluate(
     holdouts: PathLike | None = None,
     submission: PathLike | None = None,
     threads: int | None = None,
+    memory_limit: str | None = None,
     progress: Progress = SILENT,
 ) -> Evaluation:
     """Score methods on masked playlists or, with `holdouts`, on the challenge playlists. The build stays as it is.
@@ -69,7 +71,7 @@ def evaluate(
     if holdouts and (whole or playlists):
         raise RecdbError("--whole and --playlists choose what to mask, and with --holdouts nothing is. Leave them out.")
 
-    request = _Request(database_path(db), names, ablate, level, threads or default_threads(), progress)
+    request = _Request(database_path(db), names, ablate, level, Resources.of(threads, memory_limit), progress)
     if holdouts:
         evaluation, parameters = _on_holdouts(request, Path(holdouts), Path(submission) if submission else None)
     else:
@@ -90,9 +92,9 @@ def key_of(split: Split) -> Key:
 
 
 def _on_masks(request: _Request, seed: int, playlists: int | None, whole: bool) -> tuple[Evaluation, Parameters]:
-    with open_database(request.path, threads=request.threads) as connection:
+    with open_database(request.path, "read", for_snapshot(request.resources)) as connection:
         methods, parameters = request.methods or [standing_options(connection).method], usable_parameters(connection)
-        splitter = Splitter(current_corpus(connection, request.threads, request.progress), seed, next_pid(connection))
+        splitter = Splitter(current_corpus(connection, request.resources, request.progress), seed, next_pid(connection))
     split = splitter.evaluation(playlists, whole)
     del splitter
     evaluation = Evaluation(key_of(split), request.level, seed)
@@ -104,7 +106,7 @@ def _on_masks(request: _Request, seed: int, playlists: int | None, whole: bool) 
 
 
 def _on_holdouts(request: _Request, holdouts: Path, submission: Path | None) -> tuple[Evaluation, Parameters | None]:
-    with connect(request.path, threads=request.threads) as connection:
+    with live_connection(request.path, for_snapshot(request.resources)) as connection:
         known, built = KnownAnswers(connection, holdouts), current_build(connection)
         evaluation = Evaluation(known.key, request.level, None, known.notes)
         if submission:
@@ -119,7 +121,7 @@ def _on_holdouts(request: _Request, holdouts: Path, submission: Path | None) -> 
             folder = ModelFolder.of(request.path, built.build_id)
             return evaluation, Parameters(folder.read(Recipe).parameters) if folder.has(Recipe) else None
         methods, parameters = request.methods or [standing_options(connection).method], usable_parameters(connection)
-        split = known.split(current_corpus(connection, request.threads, request.progress))
+        split = known.split(current_corpus(connection, request.resources, request.progress))
     for method in methods:
         add_method(
             evaluation, method, split, parameters, request.ablate, request.progress, known.renumbering(split.corpus)

@@ -10,11 +10,12 @@ import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
 from recdb.building.loaded import current_corpus
+from recdb.building.memory import for_snapshot
 from recdb.errors import RecdbError
 from recdb.evaluation.splits import Splitter, missing_categories, next_pid
 from recdb.ext.sparse import lengths
 from recdb.files import scratch_beside
-from recdb.machine import default_threads
+from recdb.machine import Resources
 from recdb.models.split import WHOLE, Split
 from recdb.progress import SILENT, Progress
 from recdb.store.database import PathLike, database_path, open_database
@@ -36,15 +37,17 @@ def write_split(
     seed: int = 0,
     playlists: int | None = None,
     for_tuning: bool = False,
+    threads: int | None = None,
+    memory_limit: str | None = None,
     progress: Progress = SILENT,
 ) -> SplitReport:
     """Write the split that `evaluate`, or `tune`, uses: data/mpd.slice.*.json, challenge_set.json and holdouts.json."""
     target = Path(folder).resolve()
     if target.exists() and (not target.is_dir() or any(target.iterdir())):
         raise RecdbError(f"{folder}: there is something there already. Name a new or empty folder.")
-    scratch = scratch_beside(target)
-    with open_database(database_path(db)) as connection:
-        splitter = Splitter(current_corpus(connection, default_threads(), progress), seed, next_pid(connection))
+    scratch, resources = scratch_beside(target), Resources.of(threads, memory_limit)
+    with open_database(database_path(db), "read", for_snapshot(resources)) as connection:
+        splitter = Splitter(current_corpus(connection, resources, progress), seed, next_pid(connection))
         parts = splitter.tuning() if for_tuning else (splitter.evaluation(playlists),)
         if np.isin(parts[0].sources, parts[0].corpus.playlists.pids).any():
             raise RecdbError("No playlist has the length, or the title, that one of the challenge's categories needs.")

@@ -38,6 +38,8 @@ def export_submission(
     team: str | None = None,
     email: str | None = None,
     dialect: str = "2018",
+    threads: int | None = None,
+    memory_limit: str | None = None,
     progress: Progress = SILENT,
 ) -> Submission:
     """Check the challenge playlists' lists against the challenge's rules, then write them; gzipped if named .gz."""
@@ -45,7 +47,7 @@ def export_submission(
     given = {"team": team, "email": email}
     header = _header(dialect, {name: PLACEHOLDERS[name] if value is None else value for name, value in given.items()})
     check_output(target, path, ".csv", ".gz", ".txt")
-    with connect(path) as connection:
+    with connect(path, threads=threads, memory_limit=memory_limit) as connection:
         if not connection.execute("FROM playlists WHERE is_challenge LIMIT 1").fetchall():
             raise RecdbError(f"{path}: no challenge playlists are loaded. Run `recdb load challenge_set.json`.")
         if current_build(connection) is None:

@@ -3,30 +3,30 @@
 import numpy as np
 from scipy.sparse import csr_array
 
-from recdb.ext.sparse import INT32_MAX, csr
+from recdb.ext.sparse import check_structure, csr
 
 
 class Rows:
     """A CSR matrix in the kernel's types, checked once so that the kernel can trust every index."""
 
     def __init__(self, matrix: csr_array) -> None:
-        self.shape = rows, columns = matrix.shape
-        indptr, indices = matrix.indptr, matrix.indices
-        if max(rows, columns) > INT32_MAX:
-            raise ValueError(f"the matrix has shape {self.shape}; the limit is {INT32_MAX} rows and columns")
-        if len(indptr) != rows + 1 or indptr[0] != 0 or np.any(indptr[1:] < indptr[:-1]):
-            raise ValueError("the matrix is malformed: indptr must start at 0 and rise with each row")
-        size = indptr[-1]
-        if size > min(len(indices), len(matrix.data)):
-            raise ValueError("the matrix is malformed: indptr points past the stored values")
-        if size and not 0 <= indices[:size].min() <= indices[:size].max() < columns:
-            raise ValueError(f"the matrix is malformed: a column index is outside 0 to {columns - 1}")
+        check_structure(matrix.data, matrix.indices, matrix.indptr, matrix.shape)
+        self.shape = matrix.shape
+        indptr, indices, size = matrix.indptr, matrix.indices, matrix.indptr[-1]
         self.indptr = np.ascontiguousarray(indptr, np.int64)
         self.indices = np.ascontiguousarray(indices[:size], np.int32)
         with np.errstate(over="ignore"):
             self.data = np.ascontiguousarray(matrix.data[:size].astype(np.float32, casting="same_kind", copy=False))
         if not np.isfinite(self.data).all():
             raise ValueError("the matrix holds NaN, infinity or a value too large for float32")
+
+    @classmethod
+    def checked(cls, data: np.ndarray, indices: np.ndarray, indptr: np.ndarray, columns: int) -> "Rows":
+        """From arrays that have passed `check_structure`, without reading the values. No value can crash a kernel."""
+        rows = cls.__new__(cls)
+        rows.shape = len(indptr) - 1, columns
+        rows.data, rows.indices, rows.indptr = data, indices, indptr
+        return rows
 
     @classmethod
     def of(cls, matrix: "csr_array | Rows") -> "Rows":

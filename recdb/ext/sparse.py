@@ -12,6 +12,20 @@ def csr(data: np.ndarray, indices: np.ndarray, indptr: np.ndarray, columns: int)
     return csr_array((data, indices.astype(np.int32, copy=False), indptr), shape=(len(indptr) - 1, columns))
 
 
+def check_structure(data: np.ndarray, indices: np.ndarray, indptr: np.ndarray, shape: tuple[int, int]) -> None:
+    """Raise unless every offset and index lies within the matrix. SciPy itself trusts them."""
+    rows, columns = shape
+    if max(rows, columns) > INT32_MAX:
+        raise ValueError(f"the matrix has shape {shape}; the limit is {INT32_MAX} rows and columns")
+    if len(indptr) != rows + 1 or indptr[0] != 0 or np.any(indptr[1:] < indptr[:-1]):
+        raise ValueError("the matrix is malformed: indptr must start at 0 and rise with each row")
+    if indptr[-1] > min(len(indices), len(data)):
+        raise ValueError("the matrix is malformed: indptr points past the stored values")
+    # Read as unsigned, a negative index is too large, so one pass finds both faults.
+    if indptr[-1] and indices[: indptr[-1]].view(f"u{indices.itemsize}").max() >= columns:
+        raise ValueError(f"the matrix is malformed: a column index is outside 0 to {columns - 1}")
+
+
 def offsets(lengths: np.ndarray) -> np.ndarray:
     result = np.zeros(len(lengths) + 1, np.int64)
     np.cumsum(lengths, out=result[1:])

@@ -34,6 +34,7 @@ TRACKS = pa.schema(
         "duration_ms": pa.int32(),
     }
 )
+ENTRIES = TRACKS.append(pa.field("pos", pa.int32()))
 
 
 @dataclass(frozen=True)
@@ -48,19 +49,23 @@ class Batch:
 
     @classmethod
     def of(
-        cls,
-        source: str,
-        is_challenge: bool,
-        playlists: pa.Table,
-        lengths: np.ndarray,
-        entries: pa.Table,
-        tracks: pa.Table,
+        cls, source: str, is_challenge: bool, playlists: pa.Table, lengths: np.ndarray, entries: pa.Table
     ) -> "Batch":
-        """From `entries` with pos, track_uri and track, which run playlist by playlist in order of position."""
+        """From `entries` with the columns of ENTRIES, which run playlist by playlist in order of position."""
         digests = _digests(playlists["name"].to_pylist(), is_challenge, offsets(lengths), entries)
-        pids = pa.array(np.repeat(playlists["pid"].to_numpy(), lengths))
-        entries = entries.select(["pos", "track"]).append_column("pid", pids)
-        return cls(source, is_challenge, playlists.append_column("digest", digests), tracks, entries)
+        numbers = entries["track_uri"].combine_chunks().dictionary_encode().indices.to_numpy()
+        # Half of all entries repeat a track. Their descriptions matter only where the first one lacks something.
+        firsts = np.flatnonzero(np.diff(np.maximum.accumulate(numbers), prepend=-1))
+        described = entries.select(TRACKS.names)
+        lacking = np.any([column.is_null().to_numpy()[firsts] for column in described.columns], axis=0)[numbers]
+        lacking[firsts] = False
+        return cls(
+            source,
+            is_challenge,
+            playlists.append_column("digest", digests),
+            described.take(np.concatenate([firsts, np.flatnonzero(lacking)])),
+            pa.table({"pos": entries["pos"], "track": numbers, "pid": np.repeat(playlists["pid"].to_numpy(), lengths)}),
+        )
 
     def only(self, wanted: list[bool]) -> "Batch":
         """The batch with just the wanted playlists and their tracks."""

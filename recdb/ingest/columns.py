@@ -1,21 +1,19 @@
 """Decoded objects as an Arrow table."""
 
 import sys
-from operator import attrgetter
 
 import pyarrow as pa
 
-from recdb.ext._columns import text_buffers
+from recdb.ext._columns import column_buffers
 
 
-def table_of(rows: list, schema: pa.Schema) -> pa.Table:
-    """A column for each of the schema's fields, from the attribute of that name."""
-    return pa.table([_column(rows, field) for field in schema], schema=schema)
-
-
-def _column(rows: list, field: pa.Field) -> pa.Array:
-    if field.type != pa.string():
-        return pa.array(list(map(attrgetter(field.name), rows)), field.type)
+def table_of(rows: list, schema: pa.Schema, consume: bool = False) -> pa.Table:
+    """A column for each of the schema's fields, from the attribute of that name. `consume` frees the rows."""
+    is_text = [field.type == pa.string() for field in schema]
     # Python looks an attribute up fastest by an interned name.
-    buffers = text_buffers(rows, sys.intern(field.name))
-    return pa.Array.from_buffers(field.type, len(rows), list(map(pa.py_buffer, buffers)))
+    columns = column_buffers(rows, list(map(sys.intern, schema.names)), is_text, consume)
+    arrays = [
+        pa.Array.from_buffers(pa.large_string() if text else pa.int64(), len(rows), list(map(pa.py_buffer, buffers)))
+        for text, buffers in zip(is_text, columns, strict=True)
+    ]
+    return pa.table(arrays, schema.names).cast(schema)

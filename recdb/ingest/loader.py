@@ -1,27 +1,34 @@
 """Loading files: each one is stored whole or not at all."""
 
 import os
-from collections import deque
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack
-from dataclasses import dataclass, field
-from itertools import islice
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+
+from duckdb import DuckDBPyConnection
 
 from recdb.errors import BadFileError, RecdbError
 from recdb.ingest.batch import Batch
+from recdb.ingest.loaded import LoadedPlaylists
 from recdb.ingest.mpd import read_mpd
 from recdb.ingest.sources import Source, find_sources
 from recdb.ingest.writer import write_batches
+from recdb.machine import MIB, Resources
 from recdb.progress import SILENT, Progress
 from recdb.store.builds import training_playlists
 from recdb.store.database import PathLike, database_path, open_database
+from recdb.workers import start_workers
 
 # Each transaction matches its tracks against all known ones, so few large ones beat one per file.
 ENTRIES_PER_TRANSACTION = 1_000_000
-# Parsing holds the GIL, so a second reader helps by unpacking the next file, and a third does not.
-READERS = 2
+BYTES_PER_ENTRY = 2_000  # of the limit, for the group that is stored, the next one and DuckDB's copies
+DUCKDB_MEMORY = 512 * MIB
+# Decoding holds the GIL, so a second reader helps by unpacking the next file, and a third does not.
+MOST_READERS = 2
+# Read ahead, so that the readers go on while a group waits its turn to be stored.
+SPARE_FILES = 4
 
 
 @dataclass
@@ -40,29 +47,40 @@ def load(
     db: PathLike | None = None,
     *,
     threads: int | None = None,
+    memory_limit: str | None = None,
+    scheduler: str | None = None,
     progress: Progress = SILENT,
 ) -> LoadReport:
     """Add the playlists of MPD folders, slices, zips and challenge sets to the database, without building.
 
     A bad file does not stop the others. Once those are stored, a RecdbError names every bad one.
     """
-    report = LoadReport()
+    report, resources = LoadReport(), Resources.of(threads, memory_limit)
+    readers, group_size = (
+        min(resources.threads, MOST_READERS),
+        min(ENTRIES_PER_TRANSACTION, resources.memory // BYTES_PER_ENTRY),
+    )
     with ExitStack() as stack:
         named = [paths] if isinstance(paths, str | os.PathLike) else paths
         sources = [source for path in named for source in find_sources(Path(path), stack, progress.note)]
-        connection = stack.enter_context(open_database(database_path(db), "create", threads))
-        known = dict(connection.execute("SELECT pid, digest FROM playlists").fetchall())
+        workers = stack.enter_context(start_workers(readers, scheduler))
+        writing = replace(resources, threads=max(1, resources.threads - readers)).with_duckdb_memory(DUCKDB_MEMORY)
+        connection = stack.enter_context(open_database(database_path(db), "create", writing))
+        loaded = LoadedPlaylists(stack.enter_context(connection.cursor()))
 
         # DuckDB stores one group while Python reads the next.
         writer = stack.enter_context(ThreadPoolExecutor(1))
-        writing: Future[None] | None = None
-        readings = _read_ahead(sources, stack.enter_context(ThreadPoolExecutor(READERS)), progress)
-        for group in _groups(_new_playlists(readings, known, report)):
-            if writing:
-                writing.result()
-            writing = writer.submit(write_batches, connection, group)
-        if writing:
-            writing.result()
+        stored: Future[None] | None = None
+        readings = workers.run(_read, map(Source.fetched, sources) if workers.is_remote else sources, ordered=True, spare=SPARE_FILES)
+        results = (next(readings)[1] for _ in progress.track("Reading files", sources))
+        for group in _groups(_new_playlists(results, loaded, report), group_size):
+            if stored:
+                stored.result()
+            stored = writer.submit(_store, connection, group, loaded)
+            if resources.threads == 1:
+                stored.result()
+        if stored:
+            stored.result()
         report.trainable = training_playlists(connection)
     if report.failures:
         others = [f"Nothing from there was stored; the other {report.files} of {len(sources)} files were."]
@@ -70,20 +88,27 @@ def load(
     return report
 
 
-def _read_ahead(sources: list[Source], readers: ThreadPoolExecutor, progress: Progress) -> Iterator[Future[Batch]]:
-    started = (readers.submit(read_mpd, source) for source in sources)
-    ahead = deque(islice(started, READERS))
-    for _ in progress.track("Reading files", sources):
-        yield ahead.popleft()
-        ahead.extend(islice(started, 1))
+def _read(source: Source) -> Batch | str:
+    """The file's playlists, or what is wrong with it."""
+    try:
+        return read_mpd(source)
+    except BadFileError as error:
+        return str(error)
 
 
-def _new_playlists(readings: Iterable[Future[Batch]], known: dict[int, int], report: LoadReport) -> Iterator[Batch]:
-    """Each good file's playlists that `known`, a digest per pid, does not have yet."""
-    for reading in readings:
+def _store(connection: DuckDBPyConnection, group: list[Batch], loaded: LoadedPlaylists) -> None:
+    write_batches(connection, group)
+    loaded.stored(group)
+
+
+def _new_playlists(results: Iterable[Batch | str], loaded: LoadedPlaylists, report: LoadReport) -> Iterator[Batch]:
+    """Each good file's playlists that are not loaded yet."""
+    for batch in results:
+        if isinstance(batch, str):
+            report.failures.append(batch)
+            continue
         try:
-            batch = reading.result()
-            is_new = _admit(batch, known)
+            is_new = loaded.admit(batch)
         except BadFileError as error:
             report.failures.append(str(error))
             continue
@@ -94,27 +119,11 @@ def _new_playlists(readings: Iterable[Future[Batch]], known: dict[int, int], rep
             yield batch.only(is_new)
 
 
-def _admit(batch: Batch, known: dict[int, int]) -> list[bool]:
-    added: dict[int, int] = {}
-    is_new = []
-    for pid, digest in zip(batch.playlists["pid"].to_pylist(), batch.playlists["digest"].to_pylist(), strict=True):
-        earlier = known.get(pid, added.get(pid))
-        if earlier is None:
-            added[pid] = digest
-        elif earlier != digest:
-            other = "a loaded playlist" if pid in known else "another playlist in the file"
-            remedy = "Give it a pid of its own, or load the file into another database with --db."
-            raise BadFileError(batch.source, f"playlist {pid} differs from {other} with the same pid", remedy)
-        is_new.append(earlier is None)
-    known.update(added)
-    return is_new
-
-
-def _groups(batches: Iterable[Batch]) -> Iterator[list[Batch]]:
+def _groups(batches: Iterable[Batch], size: int) -> Iterator[list[Batch]]:
     group: list[Batch] = []
     entries = 0
     for batch in batches:
-        if group and (entries >= ENTRIES_PER_TRANSACTION or batch.is_challenge != group[0].is_challenge):
+        if group and (entries >= size or batch.is_challenge != group[0].is_challenge):
             yield group
             group, entries = [], 0
         group.append(batch)

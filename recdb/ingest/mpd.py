@@ -1,15 +1,16 @@
 """The reader for MPD slices and challenge_set.json."""
 
 from itertools import chain
-from operator import attrgetter
 from typing import Annotated
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from msgspec import Meta, Struct
 
 from recdb.errors import BadFileError
-from recdb.ingest.batch import PLAYLISTS, TRACKS, Batch
+from recdb.ext.sparse import offsets
+from recdb.ingest.batch import ENTRIES, PLAYLISTS, Batch
 from recdb.ingest.columns import table_of
 from recdb.ingest.json_files import read_json
 from recdb.ingest.sources import Source
@@ -57,50 +58,37 @@ class Slice(Struct):
 
 def read_mpd(source: Source) -> Batch:
     playlists = read_json(source, Slice, "an MPD slice or challenge set").playlists
-    for playlist in playlists:
-        if fault := _tidy(playlist):
-            raise BadFileError(source.name, f"playlist {playlist.pid} {fault}", "Correct it, or leave the file out.")
     is_challenge = source.file_name.lower().startswith("challenge_set") or any(
         playlist.num_samples is not None or playlist.num_holdouts is not None for playlist in playlists
     )
-    entries = list(chain.from_iterable(playlist.tracks for playlist in playlists))
-    listed = table_of(entries, pa.schema({"pos": pa.int32(), "track_uri": pa.string()}))
-    encoded = listed["track_uri"].combine_chunks().dictionary_encode()
-    numbers = encoded.indices.to_numpy()
-
-    # Half of all entries repeat a track. Their descriptions matter only where the first one lacks something.
-    firsts = np.flatnonzero(np.diff(np.maximum.accumulate(numbers), prepend=-1))
-    tracks = table_of([entries[first] for first in firsts.tolist()], TRACKS)
-    lacking = np.any([column.is_null().to_numpy() for column in tracks.columns], axis=0)[numbers]
-    lacking[firsts] = False
-    repeats = table_of([entries[repeat] for repeat in np.flatnonzero(lacking).tolist()], TRACKS)
-    return Batch.of(
-        source.name.encode(errors="replace").decode(),
-        is_challenge,
+    headers, sizes = (
         table_of(playlists, PLAYLISTS),
         np.array([len(playlist.tracks) for playlist in playlists], np.int64),
-        listed.append_column("track", encoded.indices),
-        pa.concat_tables([tracks, repeats]),
     )
+    rows = list(chain.from_iterable(playlist.tracks for playlist in playlists))
+    del playlists
+    entries = _in_order(source, headers, sizes, table_of(rows, ENTRIES, consume=True))
+    return Batch.of(source.name.encode(errors="replace").decode(), is_challenge, headers, sizes, entries)
 
 
-def _tidy(playlist: Playlist) -> str | None:
-    """Put the entries in order of position, or say what is wrong with the playlist."""
-    entries = playlist.tracks
-    if len(entries) > LONGEST_PLAYLIST:
-        return f"has {len(entries):,} tracks, and the limit is {LONGEST_PLAYLIST:,}"
-    if len(playlist.name or "") > LONGEST_TITLE:
-        return f"has a title of more than {LONGEST_TITLE:,} characters"
-    listed = [entry.pos for entry in entries]
-    if listed == list(range(len(entries))):
-        return None
-    positions = set(listed)
-    if positions == {None}:
-        for position, entry in enumerate(entries):
-            entry.pos = position
-    elif None in positions:
-        return 'gives "pos" for only some of its tracks'
-    elif len(positions) < len(entries):
-        return 'has two tracks with the same "pos"'
-    entries.sort(key=attrgetter("pos"))
-    return None
+def _in_order(source: Source, headers: pa.Table, sizes: np.ndarray, entries: pa.Table) -> pa.Table:
+    """The entries by playlist and position. A playlist that gives no positions has them in the order listed."""
+
+    def refuse(rows: np.ndarray, cause: str) -> None:
+        if len(rows):
+            fault = f"playlist {headers['pid'][rows[0]].as_py()} {cause.format(size=sizes[rows[0]])}"
+            raise BadFileError(source.name, fault, "Correct it, or leave the file out.")
+
+    refuse(np.flatnonzero(sizes > LONGEST_PLAYLIST), f"has {{size:,}} tracks, and the limit is {LONGEST_PLAYLIST:,}")
+    too_long = pc.utf8_length(headers["name"]).fill_null(0).to_numpy() > LONGEST_TITLE
+    refuse(np.flatnonzero(too_long), f"has a title of more than {LONGEST_TITLE:,} characters")
+    owners, given = np.repeat(np.arange(len(sizes)), sizes), entries["pos"].fill_null(-1).to_numpy()
+    listed = np.arange(len(entries)) - offsets(sizes)[owners]
+    if np.array_equal(given, listed):
+        return entries
+    missing = np.bincount(owners[given < 0], minlength=len(sizes))
+    refuse(np.flatnonzero((missing > 0) & (missing < sizes)), 'gives "pos" for only some of its tracks')
+    positions = np.where(given < 0, listed, given).astype(np.int32)
+    order = np.lexsort((positions, owners))
+    refuse(owners[1:][(np.diff(owners) == 0) & (np.diff(positions[order]) == 0)], 'has two tracks with the same "pos"')
+    return entries.drop_columns("pos").append_column("pos", pa.array(positions)).take(order)

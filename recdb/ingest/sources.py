@@ -1,17 +1,18 @@
 """Finding the files behind the paths that a user names: plain, gzipped, in folders and in zips."""
 
-import gzip
 import re
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
+from io import BytesIO
 from pathlib import Path, PurePath, PurePosixPath
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
+import pyarrow as pa
 
 from recdb.errors import BadFileError
 
@@ -37,17 +38,35 @@ class Source:
             raise BadFileError(self.name, f"it holds more than {LARGEST_FILE // 2**20} MiB", "Split it into slices.")
         return data
 
+    def fetched(self) -> "Source":
+        """The same file with its bytes in memory, still gzipped, for a worker that cannot reach this disk."""
+        try:
+            with self.open() as raw:
+                return replace(self, open=partial(BytesIO, raw.read(LARGEST_FILE + 1)))
+        except READ_ERRORS as error:
+            return replace(self, open=partial(_fail, _cause(error)))
+
     def head(self, size: int) -> memoryview:
         # NumPy asks for huge pages, which fill faster than those of bytes. Pages that stay empty cost nothing.
         buffer, filled = np.empty(size, np.uint8).data, 0
         try:
             with self.open() as raw:
-                file = gzip.GzipFile(fileobj=raw) if self.file_name.lower().endswith(".gz") else raw
+                # Python's gzip would take the GIL back every few kilobytes, and wait each time for a file's decoding.
+                zipped = self.file_name.lower().endswith(".gz")
+                file = pa.CompressedInputStream(pa.BufferReader(raw.read(size)), "gzip") if zipped else raw
                 while count := file.readinto(buffer[filled : filled + CHUNK]):
                     filled += count
             return buffer[:filled]
         except READ_ERRORS as error:
-            raise BadFileError(self.name, f"it cannot be read ({getattr(error, 'strerror', None) or error})") from None
+            raise BadFileError(self.name, f"it cannot be read ({_cause(error)})") from None
+
+
+def _cause(error: Exception) -> str:
+    return getattr(error, "strerror", None) or str(error)
+
+
+def _fail(cause: str) -> NoReturn:
+    raise OSError(cause)
 
 
 def find_sources(path: Path, archives: ExitStack, note: Callable[[str], None]) -> list[Source]:

@@ -30,13 +30,26 @@ def write_batches(connection: DuckDBPyConnection, batches: list[Batch]) -> None:
 
 def _add_tracks(connection: DuckDBPyConnection, tracks: pa.Table, is_challenge: bool) -> np.ndarray:
     """Bring tracks, albums and artists up to date, and return the id of each given row."""
-    connection.register("incoming_tracks", tracks.append_column("number", pa.array(np.arange(len(tracks)))))
-    for step in ("stage_tracks", "add_artists", "add_albums"):
-        connection.execute(sql(f"load/{step}"))
-    if not is_challenge:
-        connection.execute(sql("load/complete_tracks"))
-    connection.execute(sql("load/add_tracks"), {"is_challenge": is_challenge})
-    return connection.execute(sql("load/incoming_track_ids")).fetchnumpy()["track_id"]
+    encoded = tracks["track_uri"].combine_chunks().dictionary_encode()
+    distinct, numbers = encoded.dictionary, encoded.indices.to_numpy()
+    connection.register("incoming_uris", pa.table({"track_uri": distinct, "number": np.arange(len(distinct))}))
+    known = connection.execute(sql("load/known_tracks")).fetchnumpy()
+    [(next_id,)] = connection.execute("SELECT coalesce(max(track_id), -1) + 1 FROM tracks").fetchall()
+    track_ids, is_described = np.full(len(distinct), -1, np.int32), np.zeros(len(distinct), bool)
+    track_ids[known["number"]], is_described[known["number"]] = known["track_id"], known["is_described"]
+    # New tracks get the next ids, in the order of their first appearance.
+    is_new = track_ids < 0
+    track_ids[is_new] = next_id + np.arange(is_new.sum())
+
+    rows = np.flatnonzero(~is_described[numbers])
+    incoming = tracks.take(rows).append_column("number", pa.array(rows))
+    connection.register("incoming_tracks", incoming.append_column("track_id", pa.array(track_ids[numbers[rows]])))
+    completes = not is_challenge and not known["is_described"].all()
+    steps = ["stage_tracks", "add_artists", "add_albums", *["complete_tracks"] * completes, "add_tracks"]
+    # As one script, since each return to Python waits for the readers to let go of the GIL.
+    script = "".join(sql(f"load/{step}") for step in steps)
+    connection.execute(script, {"is_challenge": is_challenge, "next_id": next_id})
+    return track_ids[numbers]
 
 
 def _tokens(playlists: pa.Table) -> pa.Table:

@@ -1,5 +1,7 @@
 """The tracks as the models number them."""
 
+from dataclasses import dataclass
+
 import numpy as np
 import pyarrow as pa
 from scipy.sparse import csr_array
@@ -7,6 +9,7 @@ from scipy.sparse import csr_array
 from recdb.ext.sparse import one_per_row, transposed_pattern
 
 
+@dataclass(frozen=True, eq=False)
 class Catalogue:
     """Tracks are numbered from the most played, so that the kernel's ties go to the more popular one.
 
@@ -14,20 +17,30 @@ class Catalogue:
     No number depends on the order in which files were loaded.
     """
 
-    def __init__(self, tracks: pa.Table) -> None:
-        self.table = tracks
-        self.size = len(tracks)
-        self.track_ids = tracks["track_id"].to_numpy()
-        self.popularity = tracks["playlists"].to_numpy().astype(np.float32)
-        self.played = int(np.count_nonzero(self.popularity))
-        self.artists = self._groups(tracks["artist_id"])
-        self.albums = self._groups(tracks["album_id"])
-        self._numbers = np.full(self.track_ids.max(initial=-1) + 2, -1, np.int32)
-        self._numbers[self.track_ids] = np.arange(self.size)
+    table: pa.Table
+    track_ids: np.ndarray
+    popularity: np.ndarray
+    played: int
+    artists: np.ndarray
+    albums: np.ndarray
+    numbers_by_id: np.ndarray
+
+    @classmethod
+    def of(cls, tracks: pa.Table) -> "Catalogue":
+        track_ids, popularity = tracks["track_id"].to_numpy(), tracks["playlists"].to_numpy().astype(np.float32)
+        played = int(np.count_nonzero(popularity))
+        numbers = np.full(track_ids.max(initial=-1) + 2, -1, np.int32)
+        numbers[track_ids] = np.arange(len(tracks))
+        artists, albums = (_groups(tracks[column], played) for column in ("artist_id", "album_id"))
+        return cls(tracks, track_ids, popularity, played, artists, albums, numbers)
+
+    @property
+    def size(self) -> int:
+        return len(self.track_ids)
 
     def numbers(self, track_ids: np.ndarray) -> np.ndarray:
         """Each track id's number, or -1 for a track that these models do not know."""
-        return self._numbers[np.clip(track_ids, -1, len(self._numbers) - 1)]
+        return self.numbers_by_id[np.clip(track_ids, -1, len(self.numbers_by_id) - 1)]
 
     def played_members(self, groups: np.ndarray) -> csr_array:
         """For `artists` or `albums`, each one's played tracks."""
@@ -37,12 +50,13 @@ class Catalogue:
     def recounted(self, popularity: np.ndarray) -> "Catalogue":
         """The same tracks, numbered for another count of plays. The order keeps no trace of the old counts."""
         table = self.table.drop_columns("playlists").append_column("playlists", pa.array(popularity))
-        return Catalogue(table.take(np.lexsort((table["uri_rank"].to_numpy(), -popularity))))
+        return Catalogue.of(table.take(np.lexsort((table["uri_rank"].to_numpy(), -popularity))))
 
-    def _groups(self, ids: pa.ChunkedArray) -> np.ndarray:
-        """Each track's artist or album, numbered by first appearance; -1 if it has none with a played track."""
-        groups = ids.combine_chunks().dictionary_encode().indices.fill_null(-1).to_numpy()
-        return np.where(groups <= groups[: self.played].max(initial=-1), groups, -1)
+
+def _groups(ids: pa.ChunkedArray, played: int) -> np.ndarray:
+    """Each track's artist or album, numbered by first appearance; -1 if it has none with a played track."""
+    groups = ids.combine_chunks().dictionary_encode().indices.fill_null(-1).to_numpy()
+    return np.where(groups <= groups[:played].max(initial=-1), groups, -1)
 
 
 def group_count(groups: np.ndarray) -> int:

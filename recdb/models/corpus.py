@@ -2,14 +2,14 @@
 
 from collections.abc import Callable, Hashable, Mapping
 from dataclasses import replace
-from threading import RLock
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from recdb.ext.sparse import column_counts, csr, one_per_row
 from recdb.models.catalogue import Catalogue
+from recdb.models.matrices import Matrices
 from recdb.models.playlists import Playlists
 
 Derived = TypeVar("Derived")
@@ -29,31 +29,22 @@ class Corpus:
         neighbor_counts: Mapping[str, int],
         read_neighbors: Callable[["Corpus", str], csr_array] | None = None,
         threads: int = 1,
+        matrices: Matrices | None = None,
     ) -> None:
         self.catalogue = catalogue
         self.playlists = playlists
         self.neighbor_counts = neighbor_counts
         self.read_neighbors = read_neighbors
         self.threads = threads
-        self._derived: dict[Hashable, Any] = {}
-        self.lock = RLock()
+        self.matrices = matrices or Matrices()
 
     def derived(self, make: Callable[..., Derived], *arguments: Hashable) -> Derived:
         """`make(self, *arguments)`, computed on first use, so that a method pays only for its own models."""
-        key = make, arguments
-        if key not in self._derived:
-            with self.lock:
-                if key not in self._derived:
-                    self._derived[key] = make(self, *arguments)
-        return self._derived[key]
-
-    def remember(self, make: Callable[["Corpus"], Derived], value: Derived) -> None:
-        """Take a value that was derived earlier."""
-        self._derived[make, ()] = value
+        return self.matrices.get(make, self, arguments)
 
     def forget(self) -> None:
         """Free all that was derived."""
-        self._derived.clear()
+        self.matrices.clear()
 
     def part(self, playlists: Playlists, neighbor_counts: Mapping[str, int]) -> "Corpus":
         """A corpus of some of these playlists, or of parts of them, that knows nothing of the rest."""
@@ -61,7 +52,8 @@ class Corpus:
         left_out = column_counts(self.playlists.places) - column_counts(places)
         catalogue = old.recounted(np.maximum(old.popularity - left_out, 0))
         places = csr(places.data, catalogue.numbers(old.track_ids)[places.indices], places.indptr, old.size)
-        return Corpus(catalogue, replace(playlists, places=places), neighbor_counts, threads=self.threads)
+        matrices = Matrices(self.matrices.budget)
+        return Corpus(catalogue, replace(playlists, places=places), neighbor_counts, None, self.threads, matrices)
 
     def own_rows(self, queries: Playlists) -> csr_array:
         """Marks, for each query that is a training playlist, that playlist."""

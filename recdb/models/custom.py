@@ -71,7 +71,7 @@ class FunctionModel(CustomModel):
             own = places[[row]]
             query = Query(pid, title, uris.take(own.indices).to_pylist(), (own.data - 1).astype(int).tolist())
             # The user's code need not be safe on several threads.
-            with corpus.lock:
+            with corpus.matrices.lock:
                 found = self.function(query, training)
             tracks, values = self._positive(found, training)
             scores = csr(values, tracks, np.array([0, len(tracks)]), corpus.catalogue.size)

@@ -8,6 +8,7 @@ from scipy.sparse import csr_array, hstack
 from recdb.ext.sparse import binary, offsets, one_per_row, where
 from recdb.models.catalogue import group_count
 from recdb.models.corpus import Corpus
+from recdb.models.matrices import storable
 from recdb.models.playlists import Playlists
 
 
@@ -36,6 +37,7 @@ def exact_title(corpus: Corpus, playlists: Playlists) -> csr_array:
     return _known(playlists.titles, np.arange(len(playlists) + 1), corpus.derived(_title_numbers))
 
 
+@storable
 def _members(corpus: Corpus, kind: str) -> csr_array:
     groups = getattr(corpus.catalogue, kind)
     return one_per_row(groups, group_count(groups))

@@ -12,6 +12,7 @@ from recdb.ext.top_k import Tversky, top_k
 from recdb.models.base import Settings
 from recdb.models.bm25 import Bm25
 from recdb.models.corpus import Corpus
+from recdb.models.matrices import storable
 from recdb.models.playlists import Playlists
 
 
@@ -24,6 +25,10 @@ class PlaylistKnn:
 
     features: Callable[[Corpus, Playlists], csr_array]
     bm25: bool = False
+
+    @property
+    def name(self) -> str:
+        return self.features.__name__
 
     def neighbors(self, corpus: Corpus, queries: Playlists, settings: Settings, ordered: bool = False) -> csr_array:
         """Each query's k nearest training playlists other than itself."""
@@ -46,6 +51,7 @@ class PlaylistKnn:
         return top_k(self.neighbors(corpus, queries, settings), contents, depth, exclude=queries.places)
 
 
+@storable
 def _index(corpus: Corpus, model: PlaylistKnn) -> tuple[Bm25 | None, Rows, np.ndarray]:
     features = model.features(corpus, corpus.playlists)
     weighting = Bm25.fit(features) if model.bm25 else None
@@ -57,5 +63,6 @@ def _sizes(features: csr_array) -> np.ndarray:
     return reduce_rows(features, np.add, features.data**2)
 
 
+@storable
 def _contents(corpus: Corpus, late: bool) -> Rows:
     return Rows(normalized(corpus.playlists.places, np.inf) if late else corpus.playlists.tracks)

@@ -118,7 +118,7 @@ def _seeds(
         },
         "title_tokens": {"pid": pids[titled][tokens.value_parent_indices()], "token": tokens.flatten()},
     }
-    with scratch_instance(1) as connection:
+    with scratch_instance() as connection:
         for name, columns in tables.items():
             connection.register(name, pa.table(columns))
         connection.register("tracks", corpus.catalogue.table.select(["track_id", "artist_id"]))

@@ -1,7 +1,7 @@
 """What makes two tracks similar: sharing contexts, such as playlists, artists or an album within a playlist."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Protocol
 
 import numpy as np
 from scipy.sparse import csr_array, hstack, vstack
@@ -21,17 +21,60 @@ from recdb.ext.sparse import (
 from recdb.models.bm25 import Bm25
 from recdb.models.catalogue import alone_if_missing, group_count
 from recdb.models.corpus import Corpus
+from recdb.models.matrices import storable
 
 RP3_SHRINK = 250
 LAYERED_COPIES = 4
 
 
-@dataclass(frozen=True)
-class Factors:
+class Factors(Protocol):
     """s(j, i) = (seeds(j) @ candidates)[i]. A seed's row is weighed when it is asked for, which saves a matrix."""
 
-    seeds: Callable[[np.ndarray], csr_array]
+    @property
+    def candidates(self) -> Rows: ...
+
+    def seeds(self, tracks: np.ndarray) -> csr_array: ...
+
+
+@dataclass(frozen=True)
+class Layered:
+    """Each layer has the weighting, the holders, the weight and the copies of one kind of context."""
+
     candidates: Rows
+    layers: list[tuple[Bm25, csr_array, float, int]]
+    track_lengths: np.ndarray
+
+    def seeds(self, tracks: np.ndarray) -> csr_array:
+        parts = [
+            bm25.weigh(_filled(holders[tracks], weight), self.track_lengths[tracks]) * np.float32(copies)
+            for bm25, holders, weight, copies in self.layers
+        ]
+        return hstack(parts, format="csr")
+
+
+@dataclass(frozen=True)
+class Counts:
+    """A seed stands for the playlists that hold it, each with 1 or, if `shared`, with an equal share of 1."""
+
+    candidates: Rows
+    holders: csr_array
+    shared: bool = False
+
+    def seeds(self, tracks: np.ndarray) -> csr_array:
+        return normalized(_filled(self.holders[tracks]), 1) if self.shared else self.holders[tracks]
+
+
+@dataclass(frozen=True)
+class GroupCounts:
+    """A seed stands for the playlists that hold any track of its group."""
+
+    candidates: Rows
+    holders: csr_array
+    groups: np.ndarray
+    members: csr_array
+
+    def seeds(self, tracks: np.ndarray) -> csr_array:
+        return self.members[self.groups[tracks]] @ self.holders
 
 
 @dataclass(frozen=True)
@@ -49,6 +92,7 @@ class Layer:
     lone: np.ndarray | int = 0
 
 
+@storable
 def playlists_of_tracks(corpus: Corpus) -> csr_array:
     return transposed_pattern(corpus.playlists.places)
 
@@ -81,7 +125,7 @@ def pair_layer(corpus: Corpus, groups: np.ndarray) -> Layer:
     return Layer(contexts, transposed_pattern(contexts), lone=lone)
 
 
-def layered(corpus: Corpus, layers: list[Layer]) -> Factors:
+def layered(corpus: Corpus, layers: list[Layer]) -> Layered:
     """BM25 both ways over the stacked layers: with tracks as documents for seeds, with contexts for candidates."""
     played = corpus.catalogue.played
     held = np.array([layer.copies * (lengths(layer.holders) + layer.lone) for layer in layers], float)
@@ -92,60 +136,59 @@ def layered(corpus: Corpus, layers: list[Layer]) -> Factors:
     by_track = [
         (Bm25.of(played, lengths(layer.contexts), total), layer.holders, layer.weight, layer.copies) for layer in layers
     ]
-
-    def seeds(tracks: np.ndarray) -> csr_array:
-        parts = [
-            bm25.weigh(_filled(holders[tracks], weight), track_lengths[tracks]) * np.float32(copies)
-            for bm25, holders, weight, copies in by_track
-        ]
-        return hstack(parts, format="csr")
-
     parts = [by_context.weigh(_filled(layer.contexts, layer.weight)) for layer in layers]
-    return Factors(seeds, Rows(parts[0] if len(parts) == 1 else vstack(parts, format="csr")))
+    return Layered(Rows(parts[0] if len(parts) == 1 else vstack(parts, format="csr")), by_track, track_lengths)
 
 
 def _filled(pattern: csr_array, value: float = 1.0) -> csr_array:
     return with_values(pattern, np.full(pattern.nnz, value, np.float32))
 
 
-def shared_playlists(corpus: Corpus) -> Factors:
+@storable
+def shared_playlists(corpus: Corpus) -> Layered:
     return layered(corpus, [playlist_layer(corpus)])
 
 
-def shared_artist(corpus: Corpus) -> Factors:
+@storable
+def shared_artist(corpus: Corpus) -> Layered:
     return layered(corpus, [group_layer(corpus, corpus.catalogue.artists)])
 
 
-def shared_album(corpus: Corpus) -> Factors:
+@storable
+def shared_album(corpus: Corpus) -> Layered:
     return layered(corpus, [group_layer(corpus, corpus.catalogue.albums)])
 
 
-def shared_album_and_artist(corpus: Corpus) -> Factors:
+@storable
+def shared_album_and_artist(corpus: Corpus) -> Layered:
     albums, artists = corpus.catalogue.albums, corpus.catalogue.artists
     return layered(corpus, [group_layer(corpus, albums, 1.1), group_layer(corpus, artists, 0.65)])
 
 
-def shared_layers(corpus: Corpus) -> Factors:
+@storable
+def shared_layers(corpus: Corpus) -> Layered:
     kinds = corpus.catalogue.albums, corpus.catalogue.artists
     layers = [make(corpus, groups) for make in (pair_layer, group_layer) for groups in kinds]
     return layered(corpus, [*layers, playlist_layer(corpus, LAYERED_COPIES)])
 
 
-def playlists_of_track(corpus: Corpus) -> Factors:
+@storable
+def playlists_of_track(corpus: Corpus) -> Counts:
     """Plain counts over the playlists that hold the seed."""
-    holders = corpus.derived(playlists_of_tracks)
-    return Factors(lambda tracks: holders[tracks], Rows(corpus.playlists.tracks))
+    return Counts(Rows(corpus.playlists.tracks), corpus.derived(playlists_of_tracks))
 
 
-def playlists_of_album(corpus: Corpus) -> Factors:
+@storable
+def playlists_of_album(corpus: Corpus) -> GroupCounts:
     """Plain counts over the playlists that hold any track of the seed's album. A track with no album stands alone."""
     groups, holders = alone_if_missing(corpus.catalogue.albums), corpus.derived(playlists_of_tracks)
     members = transposed_pattern(one_per_row(groups, group_count(groups)))
-    return Factors(lambda tracks: members[groups[tracks]] @ holders, Rows(corpus.playlists.tracks))
+    return GroupCounts(Rows(corpus.playlists.tracks), holders, groups, members)
 
 
-def random_walk(corpus: Corpus) -> Factors:
+@storable
+def random_walk(corpus: Corpus) -> Counts:
     """The square of RP3β's similarity: the chance of a walk from seed to playlist to candidate, damped by plays."""
     holders, damping = corpus.derived(playlists_of_tracks), (np.sqrt(corpus.catalogue.popularity) + RP3_SHRINK) ** -2
     steps = scaled_columns(normalized(corpus.playlists.tracks, 1), damping)
-    return Factors(lambda tracks: normalized(_filled(holders[tracks]), 1), Rows(steps))
+    return Counts(Rows(steps), holders, shared=True)

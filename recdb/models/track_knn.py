@@ -10,6 +10,7 @@ from recdb.ext.sparse import csr, heads, one_per_row, powered, steps_from_end, w
 from recdb.ext.top_k import top_k
 from recdb.models.base import Settings
 from recdb.models.corpus import Corpus
+from recdb.models.matrices import storable
 from recdb.models.playlists import Playlists
 from recdb.models.track_factors import Factors
 
@@ -43,7 +44,8 @@ class TrackKnn:
         """`seeds` with its columns renumbered as rows of a second matrix, which has their k nearest tracks."""
         tracks, slots = np.unique(seeds.indices, return_inverse=True)
         # The table holds the most played tracks, which have the lowest numbers. Rarer rows are cheap to compute.
-        table = corpus.derived(_table, self) if k <= corpus.neighbor_counts.get(self.name, 0) else None
+        tabled = corpus.neighbor_counts.get(self.name, 0)
+        table = corpus.derived(_table, self, tabled) if k <= tabled else None
         stored = 0 if table is None else int(np.searchsorted(tracks, table.shape[0]))
         parts = [heads(table, k, tracks[:stored])] if stored else []
         if stored < len(tracks):
@@ -63,8 +65,9 @@ def tabled_tracks(played: int) -> int:
     return min(played, max(2048, played // 50))
 
 
-def _table(corpus: Corpus, model: TrackKnn) -> csr_array:
+@storable
+def _table(corpus: Corpus, model: TrackKnn, k: int) -> csr_array:
     if corpus.read_neighbors:
         return corpus.read_neighbors(corpus, model.name)
     tracks = np.arange(tabled_tracks(corpus.catalogue.played))
-    return model.compute(corpus, tracks, corpus.neighbor_counts[model.name], ordered=True, threads=corpus.threads)
+    return model.compute(corpus, tracks, k, ordered=True, threads=corpus.threads)

@@ -11,6 +11,7 @@ from recdb.ext.sparse import csr, heads, normalized, one_per_row, steps_from_end
 from recdb.ext.top_k import top_k
 from recdb.models.base import Settings
 from recdb.models.corpus import Corpus
+from recdb.models.matrices import storable
 from recdb.models.registry import TRACK_MODELS
 from recdb.ranking.blend import blend
 from recdb.ranking.context import Context
@@ -70,6 +71,7 @@ def _neighbors(context: Context, settings: Settings, seeds: csr_array) -> tuple[
     return TRACK_MODELS[SIMILARITY].neighbors(context.corpus, seeds, int(settings["k"]))
 
 
+@storable
 def _album_tracks(corpus: Corpus) -> Rows:
     return Rows(corpus.catalogue.played_members(corpus.catalogue.albums))
 

@@ -7,7 +7,7 @@ from scipy.sparse import csr_array
 from recdb.challenge import LIST_LENGTH
 from recdb.ext.sparse import binary, offsets
 from recdb.progress import SILENT, Progress
-from recdb.ranking.functions import Functions, register_ranking
+from recdb.ranking.functions import SEEDS, Functions, register_ranking
 from recdb.ranking.ranker import Ranker
 from recdb.store.database import scratch_instance
 
@@ -19,11 +19,11 @@ def ranked_lists(
 ) -> csr_array:
     """A row per query, with its tracks' numbers in order."""
     parts = []
-    with scratch_instance(1) as connection:
+    with scratch_instance() as connection:
         register_ranking(connection, Functions(lambda: ranker))
         for start in progress.track(step, range(0, len(seeds), QUERIES_PER_STATEMENT)):
             connection.register("queries", pa.table({"seeds": seeds[start : start + QUERIES_PER_STATEMENT]}))
-            statement = "SELECT rank_tracks(seeds, $method, $n).track_ids AS track_ids FROM queries"
+            statement = f"SELECT rank_tracks(seeds::{SEEDS}, $method, $n).track_ids AS track_ids FROM queries"
             found = connection.sql(statement, params={"method": method, "n": LIST_LENGTH}).to_arrow_table()
             parts += found["track_ids"].chunks
     lists, catalogue = pa.concat_arrays(parts), ranker.corpus.catalogue

@@ -9,7 +9,7 @@ from recdb.errors import RecdbError
 from recdb.models.custom import FunctionModel, TableModel
 from recdb.models.limits import LIMITS
 from recdb.models.parameters import Parameters
-from recdb.models.registry import BUILT_IN, MODELS, TRACK_MODELS
+from recdb.models.registry import BUILT_IN, MODELS, TRACK_MODELS, custom_models
 from recdb.ranking.boosts import BOOSTS, SIMILARITY
 
 RERANK, PAPER = "rerank", "paper"
@@ -40,6 +40,12 @@ def unregister_model(name: str) -> None:
     """Remove a model that `register_model` added."""
     if name in BUILT_IN or MODELS.pop(name, None) is None:
         raise RecdbError(f"No model {name!r} was registered.")
+
+
+def refuse_custom_models(scheduler: str | None) -> None:
+    if scheduler and custom_models():
+        names = ", ".join(custom_models())
+        raise RecdbError(f"Registered models ({names}) exist only in this process. Leave out the scheduler.")
 
 
 def neighbor_counts(method: str, parameters: Parameters) -> dict[str, int]:

@@ -2,7 +2,8 @@
 
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from copy import copy
+from dataclasses import dataclass, replace
 from typing import TypeVar
 
 import numpy as np
@@ -31,6 +32,12 @@ class Ranker:
     parameters: Parameters
     learned: Step | None = None
 
+    def on_one_thread(self) -> "Ranker":
+        """For a block that runs beside others. It shares all that this ranker derives."""
+        corpus = copy(self.corpus)
+        corpus.threads = 1
+        return replace(self, corpus=corpus)
+
     def map(self, queries: Playlists, step: Callable[[Context, np.ndarray], Answer]) -> list[tuple[np.ndarray, Answer]]:
         """For each block of queries of one category: its row numbers, and what `step` makes of it and them."""
 
@@ -39,7 +46,7 @@ class Ranker:
 
         blocks = _blocks(queries)
         with single_threaded_blas(), ThreadPoolExecutor(self.corpus.threads) as pool:
-            return list((pool.map if len(blocks) > 1 else map)(answer, blocks))
+            return list((pool.map if min(len(blocks), self.corpus.threads) > 1 else map)(answer, blocks))
 
     def run(self, queries: Playlists, step: Callable[[Context, np.ndarray], csr_array]) -> csr_array:
         """The rows that `step` gives for each block, in the queries' order."""

@@ -10,6 +10,7 @@ from recdb.ext.rows import Rows
 from recdb.ext.sparse import csr, normalized, one_per_row, with_values
 from recdb.ext.top_k import top_k
 from recdb.models.corpus import Corpus
+from recdb.models.matrices import storable
 from recdb.models.playlists import Playlists
 from recdb.models.track_factors import playlists_of_tracks
 from recdb.reranking import statistics
@@ -54,6 +55,7 @@ class Latent:
         return solved
 
 
+@storable
 def latent(corpus: Corpus) -> Latent:
     factored_tracks = min(MOST_TRACKS, int(np.count_nonzero(corpus.catalogue.popularity >= FEWEST_HOLDERS)))
     counts = np.diff(ARTISTS.index(corpus).holders.indptr)

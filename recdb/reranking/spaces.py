@@ -12,6 +12,7 @@ from recdb.ext.sparse import column_counts, normalized, powered, reduce_rows, sc
 from recdb.ext.top_k import top_k
 from recdb.models import playlist_features
 from recdb.models.corpus import Corpus
+from recdb.models.matrices import storable
 from recdb.models.playlists import Playlists
 from recdb.reranking.spelling import character_runs
 
@@ -39,6 +40,7 @@ class Index:
 
 @dataclass(frozen=True)
 class Space:
+    name: str
     features: Callable[[Corpus, Playlists], csr_array]
     weights: Callable[[csr_array], np.ndarray]
     length_power: float
@@ -50,6 +52,7 @@ class Space:
         return self.index(corpus).nearest(self.features(corpus, queries), k, corpus.own_rows(queries))
 
 
+@storable
 def _index(corpus: Corpus, space: Space) -> Index:
     features = space.features(corpus, corpus.playlists)
     return Index.of(features, space.weights(features), space.length_power)
@@ -79,6 +82,7 @@ def named_artists(corpus: Corpus, titles: pa.Array, k: int) -> csr_array:
     return corpus.derived(_artist_names).nearest(character_runs(titles), k)
 
 
+@storable
 def _artist_names(corpus: Corpus) -> Index:
     artists = corpus.catalogue.artists
     numbers, firsts = np.unique(artists, return_index=True)
@@ -87,6 +91,6 @@ def _artist_names(corpus: Corpus) -> Index:
     return Index.of(runs, _idf(runs))
 
 
-TRACKS = Space(playlist_features.tracks, _rarity, 0.6)
-ARTISTS = Space(damped_artists, _rarity, 0.8)
-TITLES = Space(_title, _idf, 1.0)
+TRACKS = Space("tracks", playlist_features.tracks, _rarity, 0.6)
+ARTISTS = Space("artists", damped_artists, _rarity, 0.8)
+TITLES = Space("titles", _title, _idf, 1.0)

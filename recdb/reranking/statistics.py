@@ -9,6 +9,7 @@ from recdb.ext.rows import Rows
 from recdb.ext.sparse import column_sums, one_per_row, per_entry, scaled_rows, steps_from_end
 from recdb.models.catalogue import group_count
 from recdb.models.corpus import Corpus
+from recdb.models.matrices import storable
 from recdb.reranking.spaces import damped_artists
 
 PRIOR_PLAYS = 2
@@ -24,6 +25,7 @@ class Groups:
     shares: np.ndarray
 
 
+@storable
 def groups(corpus: Corpus, kind: str) -> Groups:
     numbers, popularity = getattr(corpus.catalogue, kind), corpus.catalogue.popularity
     members = one_per_row(numbers, group_count(numbers))
@@ -32,11 +34,13 @@ def groups(corpus: Corpus, kind: str) -> Groups:
     return Groups(Rows(members), Rows(scaled_rows(members, shares).T.tocsr()), plays, shares)
 
 
+@storable
 def playlist_tracks(corpus: Corpus) -> Rows:
     """Each playlist's tracks in order. A long playlist says a little less for each of them."""
     return _damped(corpus, corpus.playlists.tracks)
 
 
+@storable
 def playlist_artists(corpus: Corpus) -> Rows:
     return _damped(corpus, damped_artists(corpus, corpus.playlists))
 
@@ -45,6 +49,7 @@ def _damped(corpus: Corpus, contents: csr_array) -> Rows:
     return Rows(scaled_rows(contents, np.maximum(corpus.playlists.sizes, 1) ** -0.25))
 
 
+@storable
 def habits(corpus: Corpus) -> np.ndarray:
     """Per track: how late it comes in playlists, their log length, and how often it is next to its own artist."""
     catalogue = corpus.catalogue

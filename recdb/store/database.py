@@ -7,11 +7,12 @@ import time
 import uuid
 from itertools import count
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 import duckdb
 
 from recdb.errors import BusyError, RecdbError
+from recdb.machine import Resources
 from recdb.progress import SILENT, Progress
 from recdb.store.migrate import format_version, migrate, migrations
 
@@ -31,11 +32,15 @@ def database_path(path: PathLike | None) -> Path:
     return Path(path or os.environ.get("RECDB_DB") or "recdb.duckdb").expanduser()
 
 
-def scratch_instance(threads: int | None = None) -> duckdb.DuckDBPyConnection:
-    """A DuckDB instance of its own, so that the functions registered on it meet no other connection's."""
+def scratch_instance(resources: Resources | None = None) -> duckdb.DuckDBPyConnection:
+    """A DuckDB instance of its own, so that the functions registered on it meet no other connection's.
+
+    Without `resources` it has one thread, for a block of work that is small or runs beside others.
+    """
     # DuckDB makes this folder only if a query outgrows memory, and removes it again.
     spill = Path(tempfile.gettempdir()) / f"recdb-{uuid.uuid4().hex}"
-    connection = duckdb.connect(config={"temp_directory": str(spill), **({"threads": threads} if threads else {})})
+    config: dict[str, Any] = {"temp_directory": str(spill), "threads": resources.threads if resources else 1}
+    connection = duckdb.connect(config=config | ({"memory_limit": f"{resources.duckdb_memory}B"} if resources else {}))
     connection.execute("SET enable_progress_bar = false")
     return connection
 
@@ -43,7 +48,7 @@ def scratch_instance(threads: int | None = None) -> duckdb.DuckDBPyConnection:
 def open_database(
     path: Path,
     mode: Mode = "read",
-    threads: int | None = None,
+    resources: Resources | None = None,
     *,
     patience: float = LOCK_WAIT_SECONDS,
     progress: Progress = SILENT,
@@ -54,7 +59,7 @@ def open_database(
     """
     if mode != "create" and not path.exists():
         raise RecdbError(f"{path}: there is no such database. Make one with `recdb load`, or name another with --db.")
-    connection = scratch_instance(threads)
+    connection = scratch_instance(resources or Resources.of())
     try:
         _attach(connection, path, mode == "read", patience, progress)
         version = format_version(connection, path)
@@ -64,7 +69,7 @@ def open_database(
             if mode == "read":
                 connection.close()
                 open_database(path, "write").close()
-                return open_database(path, mode, threads)
+                return open_database(path, mode, resources)
             migrate(connection, version)
     except BaseException:
         connection.close()

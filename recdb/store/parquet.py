@@ -5,6 +5,8 @@ import os
 from collections.abc import Mapping
 from pathlib import Path
 
+import pyarrow as pa
+import pyarrow.parquet as pq
 from duckdb import DuckDBPyConnection
 
 from recdb.files import replacing
@@ -21,6 +23,12 @@ def write_parquet(connection: DuckDBPyConnection, query: str, values: Mapping[st
         path.parent.mkdir(parents=True, exist_ok=True)
         with replacing(path) as scratch:
             connection.execute(f"COPY (\n{query}) TO {literal(scratch)} ({OPTIONS})", values)
+
+
+def write_table(rows: pa.Table, path: Path) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with replacing(path) as scratch:
+        pq.write_table(rows, scratch, compression="lz4", use_dictionary=False, write_statistics=False)
 
 
 def is_written(path: Path) -> bool:

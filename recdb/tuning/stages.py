@@ -16,6 +16,8 @@ from recdb.ranking.metrics import ndcg
 from recdb.tuning.search import Dimension, maximize
 
 MOST_NEIGHBORS = 2000
+# A trial holds that many neighbours of each seed at once.
+MOST_SEEDS = 25_000
 FEWEST_QUERIES = 20
 # A cluster with this many queries moves half way, on a log scale, from its category's weights to those found for it.
 HALF_TRUST = 200
@@ -80,6 +82,8 @@ def plan(split: Split, parameters: Parameters) -> dict[str, list[Search]]:
                 stages["clusters"].append(Search("clusters", category, str(cluster), 1))
         if any(parameters.of(boost.name, category)["weight"] for boost in BOOSTS):
             stages["boosts"].append(Search("boosts", category, "all", 3))
+    # Model by model, since a large corpus has room for only a few models' matrices at a time.
+    stages["models"].sort(key=lambda search: search.subject)
     return stages
 
 
@@ -91,6 +95,7 @@ def run(
     if search.stage == "clusters":
         wanted &= split.queries.clusters == int(search.subject)
     rows = np.flatnonzero(wanted)
+    rows = rows[np.cumsum(split.queries.sizes[rows]) <= MOST_SEEDS]
     context, answers = _Remembering(split.corpus, parameters, split.queries.take(rows)), split.answers[rows]
     dimensions, rank = _STAGES[search.stage](context, search.subject)
     if not dimensions:

@@ -1,11 +1,9 @@
 """`recdb tune`: the searches within a time budget, and the verdict on what they found."""
 
 import time
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from threading import Event
 
 import msgspec
 import numpy as np
@@ -13,6 +11,7 @@ import numpy as np
 from recdb.building.folder import models_root
 from recdb.building.loaded import current_corpus
 from recdb.building.lock import only_one
+from recdb.building.memory import for_snapshot
 from recdb.building.parameters import set_parameters
 from recdb.building.recipe import Recipe
 from recdb.errors import BusyError, RecdbError
@@ -22,16 +21,15 @@ from recdb.evaluation.results import Evaluation
 from recdb.evaluation.runs import record_run
 from recdb.evaluation.splits import Splitter, next_pid
 from recdb.files import replacing
-from recdb.machine import default_threads
-from recdb.models.blas import single_threaded_blas
+from recdb.machine import Resources
 from recdb.models.parameters import Entry, Parameters, entries_of
-from recdb.models.registry import TRACK_MODELS
-from recdb.models.split import Split
 from recdb.progress import SILENT, Progress
-from recdb.ranking.methods import PAPER
+from recdb.ranking.methods import PAPER, refuse_custom_models
 from recdb.store.database import PATIENT_SECONDS, PathLike, database_path, open_database
 from recdb.store.transaction import transaction
-from recdb.tuning.stages import FEWEST_QUERIES, MOST_NEIGHBORS, Search, plan, run
+from recdb.tuning.schedule import Searches
+from recdb.tuning.stages import FEWEST_QUERIES, plan
+from recdb.workers import Workers, start_workers
 
 # What is left of the budget judges the result.
 SEARCH_SHARE = 0.95
@@ -66,6 +64,8 @@ def tune(
     minutes: float = 10,
     seed: int = 0,
     threads: int | None = None,
+    memory_limit: str | None = None,
+    scheduler: str | None = None,
     progress: Progress = SILENT,
 ) -> TuningReport:
     """Search for better parameters of the paper's system, and make them the standing ones if they win.
@@ -74,10 +74,20 @@ def tune(
     """
     if not 0 < minutes < np.inf:
         raise RecdbError(f"--minutes must be above 0, not {minutes}.")
-    began, path, threads = time.monotonic(), database_path(db), threads or default_threads()
-    with open_database(path, threads=threads) as connection:
+    began, path, resources = time.monotonic(), database_path(db), Resources.of(threads, memory_limit)
+    refuse_custom_models(scheduler)
+    with start_workers(resources.threads, scheduler) as workers:
+        return _tune(path, began, minutes, seed, resources, workers, progress)
+
+
+def _tune(
+    path: Path, began: float, minutes: float, seed: int, resources: Resources, workers: Workers, progress: Progress
+) -> TuningReport:
+    with open_database(path, "read", for_snapshot(resources)) as connection:
         recipe = replace(Recipe.of(connection, PAPER), custom_versions={})
-        searched, judging = Splitter(current_corpus(connection, threads, progress), seed, next_pid(connection)).tuning()
+        splitter = Splitter(current_corpus(connection, resources, progress), seed, next_pid(connection))
+    searched, judging = splitter.tuning()
+    del splitter
     start = Parameters(recipe.parameters)
     stages = plan(searched, start)
     if not stages["weights"]:
@@ -88,9 +98,16 @@ def tune(
     with only_one("tuning", path):
         file = models_root(path) / "tuning.json"
         state = _resumed(file, f"{recipe.build_id}/{seed}", progress)
-        _search(
-            searched, start, stages, state, file, began - state.seconds, 60 * minutes * SEARCH_SHARE, seed, progress
-        )
+        deadline = began - state.seconds + 60 * minutes * SEARCH_SHARE
+        progress.note(f"Searching for up to {max(deadline - time.monotonic(), 0) / 60:.1f} minutes.")
+        began -= state.seconds
+        with Searches(searched, stages, state.found, deadline, seed, workers) as searches:
+            for stage in stages:
+                for search, entries, trials in searches.run(stage, state.parameters(start), progress):
+                    state.found[search.key] = entries
+                    state.trials, state.seconds = state.trials + trials, time.monotonic() - began
+                    with replacing(file) as scratch:
+                        scratch.write_bytes(msgspec.json.encode(state))
         tuned = state.parameters(start)
         evaluation = Evaluation(key_of(judging), "track", seed)
         for name, parameters in ((BEFORE, start), (AFTER, tuned)):
@@ -119,49 +136,3 @@ def _resumed(file: Path, identity: str, progress: Progress) -> _State:
             )
             return state
     return _State(identity)
-
-
-def _search(
-    split: Split,
-    start: Parameters,
-    stages: dict[str, list[Search]],
-    state: _State,
-    file: Path,
-    began: float,
-    budget: float,
-    seed: int,
-    progress: Progress,
-) -> None:
-    corpus, stopped = split.corpus, Event()
-    corpus.neighbor_counts = dict.fromkeys(TRACK_MODELS, MOST_NEIGHBORS)
-    pending = {
-        search.key: search for searches in stages.values() for search in searches if search.key not in state.found
-    }
-
-    def attempt(search: Search, parameters: Parameters) -> tuple[list[Entry], int]:
-        # Each search takes its share of the time that is left, so that a slow one shortens all the later ones alike.
-        left, shares = began + budget - time.monotonic(), sum(other.share for other in list(pending.values()))
-        del pending[search.key]
-        if left <= 0:
-            return [], 0
-        deadline = time.monotonic() + min(left, corpus.threads * left * search.share / shares)
-        return run(split, parameters, search, lambda: time.monotonic() < deadline and not stopped.is_set(), seed)
-
-    progress.note(f"Searching for up to {max(began + budget - time.monotonic(), 0) / 60:.1f} minutes.")
-    with single_threaded_blas():
-        for stage, searches in stages.items():
-            pool, parameters = ThreadPoolExecutor(corpus.threads), state.parameters(start)
-            try:
-                futures = [
-                    (search, pool.submit(attempt, search, parameters)) for search in searches if search.key in pending
-                ]
-                for search, future in progress.track(f"Tuning {stage}", futures):
-                    state.found[search.key], trials = future.result()
-                    state.trials, state.seconds = state.trials + trials, time.monotonic() - began
-                    with replacing(file) as scratch:
-                        scratch.write_bytes(msgspec.json.encode(state))
-            except BaseException:
-                stopped.set()
-                raise
-            finally:
-                pool.shutdown(cancel_futures=True)

@@ -19,7 +19,7 @@ FROM (
         END AS album_id,
         if(known.challenge_only, staged.duration_ms, coalesce(known.duration_ms, staged.duration_ms)) AS duration_ms
     FROM staged_tracks AS staged
-    JOIN tracks AS known USING (track_uri)
+    JOIN tracks AS known USING (track_id)
     LEFT JOIN artists ON artists.artist_key = staged.artist_key
     LEFT JOIN albums ON albums.album_key = staged.album_key
     LEFT JOIN artists AS known_artist ON known_artist.artist_id = known.artist_id

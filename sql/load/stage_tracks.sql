@@ -1,8 +1,9 @@
--- One row per incoming track that is new or not fully described, with the first value that any of them gives for each field.
+-- One row per incoming track, with the first value that any of them gives for each field.
 CREATE OR REPLACE TEMP TABLE staged_tracks AS
 WITH described AS (
     SELECT
-        track_uri,
+        track_id,
+        any_value(track_uri) AS track_uri,
         min(number) AS number,
         arg_min(nullif(track_name, ''), number) AS track_name,
         arg_min(nullif(artist_uri, ''), number) AS artist_uri,
@@ -11,14 +12,7 @@ WITH described AS (
         arg_min(nullif(album_name, ''), number) AS album_name,
         arg_min(nullif(duration_ms, -1), number) AS duration_ms
     FROM incoming_tracks
-    ANTI JOIN (
-        SELECT track_uri
-        FROM tracks
-        SEMI JOIN (FROM artists WHERE artist_uri IS NOT NULL) USING (artist_id)
-        SEMI JOIN (FROM albums WHERE album_uri IS NOT NULL) USING (album_id)
-        WHERE NOT challenge_only AND track_name IS NOT NULL AND duration_ms IS NOT NULL
-    ) USING (track_uri)
-    GROUP BY track_uri
+    GROUP BY track_id
 )
 SELECT
     *,

@@ -1,0 +1,89 @@
+"""What models derive from a corpus: made on first use, and moved to files when it outgrows its share of memory."""
+
+from collections.abc import Callable, Hashable
+from contextlib import AbstractContextManager, nullcontext
+from itertools import count
+from threading import RLock
+from typing import Any, TypeVar, get_type_hints
+
+import numpy as np
+
+from recdb.store.arrays import ArrayStore, array_sizes
+
+Make = TypeVar("Make", bound=Callable[..., Any])
+Key = tuple[Callable[..., Any], tuple[Hashable, ...]]
+_STORABLE: set[Callable[..., Any]] = set()
+
+
+def storable(make: Make) -> Make:
+    """Marks a function whose result can go into an ArrayStore, as its annotation says. Its arguments name it."""
+    _STORABLE.add(make)
+    return make
+
+
+class Matrices:
+    """`kept` is a build's store. With `writes`, every storable value goes there; without, it is only read.
+
+    Beyond `budget` bytes, the values that were used longest ago leave memory, and are mapped when they are next needed.
+    """
+
+    def __init__(
+        self,
+        budget: float = np.inf,
+        kept: ArrayStore | None = None,
+        writes: bool = False,
+        reading: Callable[[], AbstractContextManager[None]] = nullcontext,
+    ) -> None:
+        self.budget = budget
+        self.lock = RLock()
+        self._kept, self._writes, self._reading, self._spilled = kept, writes, reading, ArrayStore()
+        self._values: dict[Key, Any] = {}
+        self._sizes: dict[Key, dict[int, int]] = {}
+        self._last_used: dict[Key, int] = {}
+        self._clock = count()
+
+    def get(self, make: Callable[..., Any], source: object, arguments: tuple[Hashable, ...]) -> Any:
+        key = make, arguments
+        self._last_used[key] = next(self._clock)
+        if (value := self._values.get(key)) is not None:
+            return value
+        with self.lock:
+            if key not in self._values and make in _STORABLE:
+                self._make_room()
+                self._values[key] = self._stored_or_made(key, source)
+                self._sizes[key] = array_sizes(self._values[key])
+            elif key not in self._values:
+                self._values[key] = make(source, *arguments)
+            return self._values[key]
+
+    def clear(self) -> None:
+        with self.lock:
+            self._values, self._sizes, self._spilled = {}, {}, ArrayStore()
+
+    def _stored_or_made(self, key: Key, source: object) -> Any:
+        (make, arguments), name = key, _name(key)
+        store = self._holder(name)
+        if store is None:
+            value = make(source, *arguments)
+            if self._kept is None or not self._writes:
+                return value
+            self._kept.save(name, value)
+            store = self._kept
+        with self._reading():
+            return store.load(name, get_type_hints(make)["return"])
+
+    def _holder(self, name: str) -> ArrayStore | None:
+        return next((store for store in (self._kept, self._spilled) if store and store.has(name)), None)
+
+    def _make_room(self) -> None:
+        while sum({at: size for sizes in self._sizes.values() for at, size in sizes.items()}.values()) > self.budget:
+            oldest = min(self._sizes, key=self._last_used.__getitem__)
+            if self._holder(_name(oldest)) is None:
+                self._spilled.save(_name(oldest), self._values[oldest])
+            del self._values[oldest], self._sizes[oldest]
+
+
+def _name(key: Key) -> str:
+    make, arguments = key
+    parts = [make.__module__.rpartition(".")[2], make.__name__.strip("_")]
+    return "-".join(parts + [str(getattr(argument, "name", argument)).lower() for argument in arguments])
