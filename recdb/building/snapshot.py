@@ -13,7 +13,7 @@ from recdb.store.parquet import pattern, write_parquet
 from recdb.store.sql_files import sql
 
 # Each block joins to all tracks, so a large corpus gets larger blocks and not more of them.
-SMALLEST_BLOCK, MOST_BLOCKS = 1024, 128
+SMALLEST_BLOCK, MOST_BLOCKS = 8192, 48
 
 
 def write_snapshot(connection: DuckDBPyConnection, folder: ModelFolder, progress: Progress) -> None:

@@ -9,7 +9,7 @@ cdef float FAINT = 0.004  # an echo this weak stops fading and is not added
 
 
 def sample(left_rows, right_rows, wanted_rows, bint largest, float[::1] sums, float[::1] values):
-    """Fill `values`, one per entry of `wanted_rows`. `sums` has a zero per column, before and after."""
+    """Fill `values`, one per entry of `wanted_rows`. `sums` is room for a number per column."""
     cdef Matrix left = view(left_rows), right = view(right_rows), wanted = view(wanted_rows)
     cdef Py_ssize_t rows = left_rows.shape[0], row, entry, i
     cdef Row weights, terms
@@ -18,6 +18,9 @@ def sample(left_rows, right_rows, wanted_rows, bint largest, float[::1] sums, fl
     with nogil:
         for row in range(rows):
             weights = row_of(left, row)
+            # The other columns keep earlier rows' sums, which nothing reads.
+            for i in range(wanted.indptr[row], wanted.indptr[row + 1]):
+                sums[wanted.indices[i]] = 0
             for entry in range(weights.size):
                 fetch_ahead(left, left.indptr[row] + entry, left.indptr[rows] - 1, right)
                 terms, weight = row_of(right, weights.columns[entry]), weights.values[entry]
@@ -30,10 +33,6 @@ def sample(left_rows, right_rows, wanted_rows, bint largest, float[::1] sums, fl
                         sums[terms.columns[i]] += weight * terms.values[i]
             for i in range(wanted.indptr[row], wanted.indptr[row + 1]):
                 values[i] = sums[wanted.indices[i]]
-            for entry in range(weights.size):
-                terms = row_of(right, weights.columns[entry])
-                for i in range(terms.size):
-                    sums[terms.columns[i]] = 0
 
 
 def spread(

@@ -1,9 +1,12 @@
 """Small CSR operations that keep the order of a row's entries, which SciPy's own would sort by column."""
 
+from collections.abc import Iterator
+
 import numpy as np
 from scipy.sparse import csr_array
 
 INT32_MAX = np.iinfo(np.int32).max
+ROWS_PER_PART = 50_000
 
 
 def csr(data: np.ndarray, indices: np.ndarray, indptr: np.ndarray, columns: int) -> csr_array:
@@ -104,6 +107,11 @@ def heads(matrix: csr_array, k: int, rows: np.ndarray | None = None) -> csr_arra
     cuts = np.repeat(matrix.indptr, 2)[1:]
     cuts[1::2] = matrix.indptr[:-1] + np.minimum(lengths(matrix), min(k, matrix.nnz))
     return csr(matrix.data, matrix.indices, cuts, matrix.shape[1])[2 * rows]
+
+
+def in_parts(matrix: csr_array) -> Iterator[csr_array]:
+    """The matrix in runs of rows, for work whose temporary arrays would be several times its size."""
+    return (matrix[start : start + ROWS_PER_PART] for start in range(0, matrix.shape[0], ROWS_PER_PART))
 
 
 def reduce_rows(matrix: csr_array, operation: np.ufunc, values: np.ndarray | None = None) -> np.ndarray:

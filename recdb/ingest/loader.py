@@ -71,7 +71,9 @@ def load(
         # DuckDB stores one group while Python reads the next.
         writer = stack.enter_context(ThreadPoolExecutor(1))
         stored: Future[None] | None = None
-        readings = workers.run(_read, map(Source.fetched, sources) if workers.is_remote else sources, ordered=True, spare=SPARE_FILES)
+        readings = workers.run(
+            _read, map(Source.fetched, sources) if workers.is_remote else sources, ordered=True, spare=SPARE_FILES
+        )
         results = (next(readings)[1] for _ in progress.track("Reading files", sources))
         for group in _groups(_new_playlists(results, loaded, report), group_size):
             if stored:

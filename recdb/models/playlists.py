@@ -1,6 +1,6 @@
 """A batch of playlists in the models' terms, whether they are queries or training data."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,8 +11,6 @@ from scipy.sparse import csr_array, vstack
 from recdb.challenge import nearest_categories
 from recdb.ext.sparse import csr, lengths, offsets, reduce_rows, with_values
 from recdb.models.catalogue import Catalogue
-
-ROWS_PER_PART = 50_000
 
 
 @dataclass(frozen=True)
@@ -77,10 +75,6 @@ class Playlists:
             self.categories[rows],
             self.clusters[rows],
         )
-
-    def in_parts(self) -> Iterator[csr_array]:
-        """`places` in runs of rows, for work whose temporary arrays would be several times its size."""
-        return (self.places[start : start + ROWS_PER_PART] for start in range(0, len(self), ROWS_PER_PART))
 
     @property
     def tracks(self) -> csr_array:

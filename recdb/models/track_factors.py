@@ -9,6 +9,7 @@ from scipy.sparse import csr_array, hstack, vstack
 from recdb.ext.rows import Rows
 from recdb.ext.sparse import (
     csr,
+    in_parts,
     lengths,
     normalized,
     offsets,
@@ -109,7 +110,7 @@ def group_layer(corpus: Corpus, groups: np.ndarray, weight: float = 1.0) -> Laye
 def pair_layer(corpus: Corpus, groups: np.ndarray) -> Layer:
     """A context per artist or album within each playlist."""
     parts, lone = [], np.zeros(corpus.catalogue.size, np.float32)
-    for playlists in corpus.playlists.in_parts():
+    for playlists in in_parts(corpus.playlists.places):
         grouped = where(playlists, groups[playlists.indices] >= 0)
         # With the tracks as values, sorting each playlist by group leaves every context as one run.
         runs = csr(grouped.indices.copy(), groups[grouped.indices], grouped.indptr, group_count(groups))
@@ -136,8 +137,20 @@ def layered(corpus: Corpus, layers: list[Layer]) -> Layered:
     by_track = [
         (Bm25.of(played, lengths(layer.contexts), total), layer.holders, layer.weight, layer.copies) for layer in layers
     ]
-    parts = [by_context.weigh(_filled(layer.contexts, layer.weight)) for layer in layers]
-    return Layered(Rows(parts[0] if len(parts) == 1 else vstack(parts, format="csr")), by_track, track_lengths)
+    return Layered(_stacked(layers, by_context), by_track, track_lengths)
+
+
+def _stacked(layers: list[Layer], bm25: Bm25) -> Rows:
+    """Every layer's weighted contexts. They are weighed in runs, since whole copies would double the memory."""
+    indptr = offsets(np.concatenate([lengths(layer.contexts) for layer in layers]))
+    patterns = [layer.contexts.indices for layer in layers]
+    values, filled = np.empty(indptr[-1], np.float32), 0
+    for layer in layers:
+        for contexts in in_parts(layer.contexts):
+            values[filled : filled + contexts.nnz] = bm25.weigh(_filled(contexts, layer.weight)).data
+            filled += contexts.nnz
+    indices = patterns[0] if len(layers) == 1 else np.concatenate(patterns)
+    return Rows(csr(values, indices, indptr, layers[0].contexts.shape[1]))
 
 
 def _filled(pattern: csr_array, value: float = 1.0) -> csr_array:

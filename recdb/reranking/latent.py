@@ -1,5 +1,6 @@
 """Latent factors: a direction of taste for every playlist and every track, and clusters of those tastes."""
 
+from concurrent.futures import Executor, ThreadPoolExecutor
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -7,7 +8,7 @@ import numpy as np
 from scipy.sparse import csr_array, csr_matrix, hstack
 
 from recdb.ext.rows import Rows
-from recdb.ext.sparse import csr, normalized, one_per_row, with_values
+from recdb.ext.sparse import csr, in_parts, normalized, one_per_row, with_values
 from recdb.ext.top_k import top_k
 from recdb.models.corpus import Corpus
 from recdb.models.matrices import storable
@@ -24,7 +25,6 @@ PLAYLISTS_PER_CLUSTER, MOST_CLUSTERS, CLUSTER_SAMPLE, CLUSTER_STEPS = 80, 1024, 
 TRACKS_PER_CLUSTER = 3000
 # Unit vectors are kept as bytes, at a quarter of the memory.
 BYTE_SCALE = 127
-ROWS_PER_PASS = 100_000
 
 
 @dataclass(frozen=True)
@@ -65,16 +65,14 @@ def latent(corpus: Corpus) -> Latent:
     playlists = unit(playlists)
     playlists = unit(playlists - playlists.mean(axis=0))
 
-    holders = corpus.derived(playlists_of_tracks)
-    tracks, focus = [], []
-    for start in range(0, holders.shape[0], ROWS_PER_PASS):
-        part = holders[start : start + ROWS_PER_PASS]
-        means = normalized(with_values(part, part.data), 1) @ playlists
-        tracks.append(_bytes(unit(means)))
-        focus.append(np.linalg.norm(means, axis=1))
+    def directions(holders: csr_array) -> tuple[np.ndarray, np.ndarray]:
+        means = normalized(with_values(holders, holders.data), 1) @ playlists
+        return _bytes(unit(means)), np.linalg.norm(means, axis=1)
 
-    centres = _centres(playlists, np.random.default_rng(0))
-    members = one_per_row(_nearest_centres(playlists, centres), len(centres)).T.tocsr()
+    with ThreadPoolExecutor(corpus.threads) as pool:
+        tracks, focus = zip(*pool.map(directions, in_parts(corpus.derived(playlists_of_tracks))), strict=True)
+        centres = _centres(playlists, np.random.default_rng(0), pool)
+        members = one_per_row(_nearest_centres(playlists, centres, pool), len(centres)).T.tocsr()
     favourites = top_k(members, corpus.derived(statistics.playlist_tracks), TRACKS_PER_CLUSTER, threads=corpus.threads)
     return Latent(
         factors,
@@ -129,15 +127,15 @@ def _factorize(confidences: csr_array, threads: int) -> tuple[np.ndarray, np.nda
     return model.user_factors, model.item_factors
 
 
-def _centres(playlists: np.ndarray, random: np.random.Generator) -> np.ndarray:
+def _centres(playlists: np.ndarray, random: np.random.Generator, pool: Executor) -> np.ndarray:
     """Spherical k-means on a sample."""
     sample = playlists[random.permutation(len(playlists))[:CLUSTER_SAMPLE]]
     centres = sample[: np.clip(len(playlists) // PLAYLISTS_PER_CLUSTER, 1, MOST_CLUSTERS)]
     for _ in range(CLUSTER_STEPS):
-        centres = unit(one_per_row(_nearest_centres(sample, centres), len(centres)).T @ sample)
+        centres = unit(one_per_row(_nearest_centres(sample, centres, pool), len(centres)).T @ sample)
     return centres
 
 
-def _nearest_centres(vectors: np.ndarray, centres: np.ndarray) -> np.ndarray:
-    parts = np.array_split(vectors, len(vectors) // 4096 + 1)
-    return np.concatenate([(part @ centres.T).argmax(axis=1) for part in parts])
+def _nearest_centres(vectors: np.ndarray, centres: np.ndarray, pool: Executor) -> np.ndarray:
+    parts = np.array_split(vectors, len(vectors) // 512 + 1)
+    return np.concatenate(list(pool.map(lambda part: (part @ centres.T).argmax(axis=1), parts)))

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from recdb.ext.rows import Rows
-from recdb.ext.sparse import column_sums, one_per_row, per_entry, scaled_rows, steps_from_end
+from recdb.ext.sparse import column_sums, in_parts, one_per_row, per_entry, scaled_rows, steps_from_end
 from recdb.models.catalogue import group_count
 from recdb.models.corpus import Corpus
 from recdb.models.matrices import storable
@@ -54,7 +54,7 @@ def habits(corpus: Corpus) -> np.ndarray:
     """Per track: how late it comes in playlists, their log length, and how often it is next to its own artist."""
     catalogue = corpus.catalogue
     sums = np.zeros((catalogue.size, 3), np.float32)
-    for places in corpus.playlists.in_parts():
+    for places in in_parts(corpus.playlists.places):
         lengths, back = per_entry(places, np.diff(places.indptr)), steps_from_end(places)
         paired = followed_by_same(places, catalogue.artists)
         for column, values in enumerate((1 - back / lengths, np.log(lengths), paired | np.roll(paired, 1))):

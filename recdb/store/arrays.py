@@ -32,6 +32,7 @@ class ArrayStore:
     def __init__(self) -> None:
         self._files: dict[str, IO[bytes]] = {}
         self._mapped: WeakValueDictionary[tuple[str, str], np.ndarray] = WeakValueDictionary()
+        self._checked: set[str] = set()
 
     def has(self, name: str) -> bool:
         return self._size(f"{name}.json") is not None
@@ -53,7 +54,9 @@ class ArrayStore:
     def _restore(self, kind: type, parts: Any) -> object:
         if kind in (Rows, csr_array):
             data, indices, indptr = (self._array(*part) for part in parts[:3])
-            check_structure(data, indices, indptr, (len(indptr) - 1, parts[3]))
+            if (pattern := str([parts[1:], len(data)])) not in self._checked:
+                check_structure(data, indices, indptr, (len(indptr) - 1, parts[3]))
+                self._checked.add(pattern)
             return (Rows.checked if kind is Rows else csr)(data, indices, indptr, parts[3])
         if kind is np.ndarray:
             return self._array(*parts)
