@@ -4,7 +4,7 @@ from pathlib import Path
 import duckdb
 import pytest
 from filelock import FileLock
-from support import ALL_LISTS, playlist, query, rows, uri, write
+from support import ALL_LISTS, playlist, query, rows, run, uri, write
 
 import recdb
 from recdb.building import blocks
@@ -82,22 +82,23 @@ def test_the_models_read_the_popularity_view(db):
 
 
 def test_a_stopped_build_keeps_the_old_lists_and_resumes(db, built, monkeypatch):
-    real, written = blocks.write_parquet, []
+    real, written, stops = blocks.write_table, [], []
 
-    def stop_at_training_lists(connection, statement, values, path):
-        written.append(path)
-        if path.name.startswith("training") and written.count(path) == 1:
+    def stop_at_training_lists(table, path):
+        if path.name.startswith("training") and written[-1].name.startswith("training") and not stops:
+            stops.append(path)
             raise KeyboardInterrupt
-        real(connection, statement, values, path)
+        written.append(path)
+        real(table, path)
 
-    monkeypatch.setattr(blocks, "write_parquet", stop_at_training_lists)
+    monkeypatch.setattr(blocks, "write_table", stop_at_training_lists)
     with pytest.raises(KeyboardInterrupt):
         recdb.build(method="cf_track")
     assert rows(ALL_LISTS) == rows(ALL_LISTS, built)
 
     finished = len(written)
     assert recdb.build().build.method == "cf_track"
-    assert written[finished:] == [written[finished - 1]]
+    assert written[finished:] == stops
     assert rows(ALL_LISTS) != rows(ALL_LISTS, built)
 
 
@@ -117,7 +118,8 @@ def test_a_missing_model_folder_is_reported_and_rebuilt(db):
     assert rows("FROM continue_playlist(0, 600)") == expected
 
 
-def test_ranking_reads_the_neighbour_tables(db):
+def test_the_mapped_neighbours_come_from_the_parquet_tables(db):
+    shutil.rmtree(next(Path("recdb.duckdb.models").glob("*/matrices")))
     next(Path("recdb.duckdb.models").glob("*/neighbors/layered_cf/*.parquet")).write_bytes(b"damaged")
     with pytest.raises(duckdb.Error, match="damaged"):
         rows("FROM continue_playlist(0, 600)")
@@ -135,3 +137,18 @@ def test_challenge_playlists_alone_cannot_be_built(mpd):
     recdb.load(mpd / "challenge_set.json")
     with pytest.raises(recdb.RecdbError, match="no playlists to learn from"):
         recdb.build()
+
+
+def test_the_challenge_lists_answer_while_the_others_are_ranked(mpd, monkeypatch):
+    real, exported = blocks.write_table, []
+
+    def export_meanwhile(table, path):
+        if path.name.startswith("training") and not exported:
+            exported.append(run("export-submission").stdout)
+            assert recdb.info().stored_lists == 100
+        real(table, path)
+
+    monkeypatch.setattr(blocks, "write_table", export_meanwhile)
+    recdb.load(mpd)
+    recdb.build(method="cf_track")
+    assert "100 playlists" in exported[0] and recdb.info().stored_lists == 400
