@@ -6,12 +6,15 @@ import sys
 from contextlib import suppress
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 import recdb
 from recdb.progress import StderrProgress
+
+if TYPE_CHECKING:
+    from recdb.imports.importer import ImportReport
 
 app = typer.Typer(
     help="A playlist recommender that lives in a DuckDB file. Start with `recdb demo`.",
@@ -21,6 +24,10 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
+crawl = typer.Typer(
+    help="Fetch from Spotify's Web API, with SPOTIPY_CLIENT_ID and SPOTIPY_CLIENT_SECRET.", no_args_is_help=True
+)
+app.add_typer(crawl, name="crawl")
 progress = StderrProgress()
 
 
@@ -28,6 +35,12 @@ class Store(StrEnum):
     all = "all"
     challenge = "challenge"
     none = "none"
+
+
+class Track(StrEnum):
+    auto = "auto"
+    main = "main"
+    creative = "creative"
 
 
 class Format(StrEnum):
@@ -57,6 +70,12 @@ Method = Annotated[
     typer.Option(metavar="NAME", help="Rank with `rerank` (the default), `paper` or one model, such as cf_track."),
 ]
 Stored = Annotated[Store | None, typer.Option(case_sensitive=False, help="Whose lists to store; all by default.")]
+Tracked = Annotated[
+    Track | None,
+    typer.Option(
+        case_sensitive=False, help="`main` reads no imported or crawled data; `auto`, the default, reads any."
+    ),
+]
 Threads = Annotated[
     int | None,
     typer.Option(min=1, metavar="N", help="Threads to use; by default one per core that the machine allows."),
@@ -68,6 +87,9 @@ Scheduler = Annotated[str | None, typer.Option(metavar="tcp://HOST:PORT", help="
 Seed = Annotated[int, typer.Option(min=0, max=2**31, metavar="N", help="Decides which playlists are hidden.")]
 Hidden = Annotated[
     int | None, typer.Option(min=1, metavar="N", help="How many to hide; by default a tenth, up to 10,000.")
+]
+Tables = Annotated[
+    list[Path], typer.Argument(metavar="PATH...", help="CSV, TSV, Parquet, JSON or SQLite files, or folders.")
 ]
 DEFAULT_DATABASE = Path("recdb.duckdb")
 
@@ -114,6 +136,7 @@ def load(
     then_build: Annotated[bool, typer.Option("--build/--no-build", help="Build after loading.")] = True,
     method: Method = None,
     store: Stored = None,
+    track: Tracked = None,
     threads: Threads = None,
     memory_limit: Memory = None,
     scheduler: Scheduler = None,
@@ -124,7 +147,7 @@ def load(
     """
     from recdb.building.options import given_options, keep_options
 
-    given = given_options(method, store)
+    given = given_options(method, store, track)
     try:
         report = recdb.load(
             paths, db, threads=threads, memory_limit=memory_limit, scheduler=scheduler, progress=progress
@@ -136,7 +159,7 @@ def load(
     known = f"; {report.known:,} were there already" if report.known else ""
     typer.echo(f"Loaded {_count(report.added, 'new playlist')} from {_count(report.files, 'file')} into {db}{known}.")
     if then_build and report.trainable:
-        build(db, method, store, threads, memory_limit, scheduler)
+        build(db, method, store, track, threads, memory_limit, scheduler)
     elif then_build:
         typer.echo("There is nothing to learn from yet, since challenge playlists are only queries. Load slices next.")
 
@@ -146,30 +169,112 @@ def build(
     db: Database = DEFAULT_DATABASE,
     method: Method = None,
     store: Stored = None,
+    track: Tracked = None,
     threads: Threads = None,
     memory_limit: Memory = None,
     scheduler: Scheduler = None,
 ) -> None:
     """Train the models and store each playlist's list.
 
-    --method and --store stand until others are given. A stopped build goes on where it was.
+    --method, --store and --track stand until others are given. A stopped build goes on where it was.
     """
     report = recdb.build(
         db,
         method=method,
         store=store,
+        track=track,
         threads=threads,
         memory_limit=memory_limit,
         scheduler=scheduler,
         progress=progress,
     )
     built = report.build
-    summary = (
-        f"method {built.ranked_by}, trained on {_count(built.playlists, 'playlist')}, lists stored: {built.stored}"
-    )
+    trained = _count(built.playlists, "playlist")
+    summary = f"method {built.ranked_by}, {built.track} track, trained on {trained}, lists stored: {built.stored}"
     if built.note and report.changed:
         typer.echo(built.note)
     typer.echo(f"Built {db}: {summary}." if report.changed else f"{db} is up to date: {summary}.")
+
+
+@app.command()
+def import_features(
+    paths: Tables, db: Database = DEFAULT_DATABASE, threads: Threads = None, memory_limit: Memory = None
+) -> None:
+    """Add tracks' audio features from files.
+
+    Of a track's repeated values, the last valid one stands. Example: recdb import-features features.csv
+    """
+    _print_import(
+        recdb.import_features(paths, db, threads=threads, memory_limit=memory_limit, progress=progress),
+        "features",
+        "track",
+    )
+
+
+@app.command()
+def import_genres(
+    paths: Tables, db: Database = DEFAULT_DATABASE, threads: Threads = None, memory_limit: Memory = None
+) -> None:
+    """Add artists' genres from files.
+
+    Example: recdb import-genres artists.csv
+    """
+    _print_import(
+        recdb.import_genres(paths, db, threads=threads, memory_limit=memory_limit, progress=progress),
+        "genres",
+        "artist",
+    )
+
+
+def _print_import(report: "ImportReport", what: str, noun: str) -> None:
+    typer.echo(f"Imported the {what} of {_count(report.subjects, noun)} from {_count(report.files, 'file')}.")
+    typer.echo(f"{what.capitalize()} now cover {report.coverage}. `recdb build` uses them.")
+
+
+@crawl.command("features")
+def crawl_features(
+    db: Database = DEFAULT_DATABASE,
+    limit: Annotated[int | None, typer.Option(min=1, metavar="N", help="Only the N most played tracks.")] = None,
+) -> None:
+    """Fetch audio features, popularity and artists' genres.
+
+    The most played tracks go first, and a stopped crawl goes on where it was.
+    """
+    report = recdb.crawl_features(db, limit=limit, progress=progress)
+    fetched = ", ".join(
+        f"{subject} for {count:,}" for subject, count in report.fetched.items() if subject not in report.closed
+    )
+    typer.echo(f"Fetched {fetched}; Spotify had no answer for {_count(report.unknown, 'id')}.")
+    typer.echo(f"Features cover {report.features}. Genres cover {report.genres}.")
+
+
+@crawl.command("playlists")
+def crawl_playlists(
+    playlists: Annotated[list[str] | None, typer.Argument(metavar="[PLAYLIST]...", help="Ids, URIs or links.")] = None,
+    db: Database = DEFAULT_DATABASE,
+    user: Annotated[
+        list[str] | None, typer.Option(metavar="ACCOUNT", help="A tastemaker's id or link; repeatable.")
+    ] = None,
+    previews: Annotated[bool, typer.Option(help="Save preview clips where they are offered.")] = True,
+    clips: Annotated[
+        Path | None, typer.Option(metavar="FOLDER", help="For the clips; by default beside the database.")
+    ] = None,
+) -> None:
+    """Fetch playlists, or those of tastemakers, as curated ones.
+
+    Example: recdb crawl playlists --user some_label
+    """
+    report = recdb.crawl_playlists(
+        playlists or (), db, users=user or (), previews=previews, clips=clips, progress=progress
+    )
+    known = f"; {report.known:,} were there already" if report.known else ""
+    typer.echo(
+        f"Added {_count(report.added, 'curated playlist')} with {_count(report.entries, 'track')} to {db}{known}."
+    )
+    if report.skipped_items:
+        typer.echo(f"Left out {_count(report.skipped_items, 'item')}: episodes, local files and withdrawn tracks.")
+    if report.previews:
+        typer.echo(f"Saved {_count(report.previews, 'preview clip')} in {report.clips}.")
 
 
 # A statement may start with a -- comment.
@@ -204,9 +309,14 @@ def info(db: Database = DEFAULT_DATABASE) -> None:
         "Entries": f"{state.entries:,}",
         "Catalogue": f"{state.tracks:,} tracks, {state.albums:,} albums, {state.artists:,} artists",
     }
+    if state.tracks_with_features or state.artists_with_genres:
+        tracks, artists = _count(state.tracks_with_features, "track"), _count(state.artists_with_genres, "artist")
+        lines["Imported"] = f"features of {tracks}, genres of {artists}"
     if built := state.build:
         trained = _count(built.playlists, "playlist")
-        lines["Build"] = f"method {built.method}, trained on {trained}, {built.built_at:%Y-%m-%d %H:%M} UTC"
+        lines["Build"] = (
+            f"method {built.method}, {built.track} track, trained on {trained}, {built.built_at:%Y-%m-%d %H:%M} UTC"
+        )
         lines |= {"Note": built.note} if built.note else {}
         lines["Stored"] = f"{_count(state.stored_lists, 'list')} (--store {built.stored})"
     stale = " ".join(state.out_of_date)
@@ -233,7 +343,9 @@ def export_submission(
     written = recdb.export_submission(
         file, db, team=team, email=email, dialect=dialect, threads=threads, memory_limit=memory_limit, progress=progress
     )
-    typer.echo(f"Wrote {written.path}: {_count(written.playlists, 'playlist')}, 500 tracks each.")
+    typer.echo(
+        f"Wrote {written.path}: {_count(written.playlists, 'playlist')}, 500 tracks each, {written.track} track."
+    )
 
 
 @app.command()
@@ -257,6 +369,7 @@ def evaluate(
     output_format: Annotated[
         ScoreFormat, typer.Option("--format", case_sensitive=False, help="How to print scores.")
     ] = ScoreFormat.table,
+    track: Tracked = None,
     seed: Seed = 0,
     playlists: Hidden = None,
     threads: Threads = None,
@@ -281,6 +394,7 @@ def evaluate(
         whole=whole,
         holdouts=holdouts,
         submission=submission,
+        track=track,
         threads=threads,
         memory_limit=memory_limit,
         progress=progress,

@@ -10,11 +10,15 @@ if TYPE_CHECKING:
     from recdb.building.parameters import export_parameters, load_parameters
     from recdb.building.status import info
     from recdb.connection import connect
+    from recdb.crawl.features import crawl_features
+    from recdb.crawl.playlists import crawl_playlists
     from recdb.evaluation.evaluate import evaluate
     from recdb.evaluation.report import write_report
     from recdb.evaluation.split_files import write_split
     from recdb.export.submission import export_submission
     from recdb.ext.nearest import nearest_neighbors
+    from recdb.imports.features import import_features
+    from recdb.imports.genres import import_genres
     from recdb.ingest.loader import load
     from recdb.models.custom import Query, TrainingData
     from recdb.ranking.methods import register_model, unregister_model
@@ -26,9 +30,13 @@ __all__ = [
     "TrainingData",
     "build",
     "connect",
+    "crawl_features",
+    "crawl_playlists",
     "evaluate",
     "export_parameters",
     "export_submission",
+    "import_features",
+    "import_genres",
     "info",
     "load",
     "load_parameters",
@@ -48,11 +56,15 @@ _MODULES = {
         "building.parameters": "export_parameters load_parameters",
         "building.status": "info",
         "connection": "connect",
+        "crawl.features": "crawl_features",
+        "crawl.playlists": "crawl_playlists",
         "evaluation.evaluate": "evaluate",
         "evaluation.report": "write_report",
         "evaluation.split_files": "write_split",
         "export.submission": "export_submission",
         "ext.nearest": "nearest_neighbors",
+        "imports.features": "import_features",
+        "imports.genres": "import_genres",
         "ingest.loader": "load",
         "models.custom": "Query TrainingData",
         "ranking.methods": "register_model unregister_model",

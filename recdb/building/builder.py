@@ -11,7 +11,7 @@ from recdb.building.loaded import LoadedBuild
 from recdb.building.lock import only_one
 from recdb.building.mapping import discard_damaged_matrices, map_factors, map_the_rest
 from recdb.building.memory import for_snapshot, require_memory
-from recdb.building.options import STORED_GROUPS, given_options, keep_options, standing_options
+from recdb.building.options import STORED_GROUPS, choose_track, given_options, keep_options, standing_options
 from recdb.building.publish import publish, tidy
 from recdb.building.recipe import Recipe
 from recdb.building.snapshot import write_snapshot
@@ -41,6 +41,7 @@ def build(
     *,
     method: str | None = None,
     store: str | None = None,
+    track: str | None = None,
     threads: int | None = None,
     memory_limit: str | None = None,
     scheduler: str | None = None,
@@ -48,7 +49,7 @@ def build(
 ) -> BuildReport:
     """Train the models on the loaded playlists and store their lists. Options stand until others are given."""
     path, resources = database_path(db), Resources.of(threads, memory_limit)
-    given = given_options(method, store)
+    given = given_options(method, store, track)
     # Kept now if no reader is in the way, so that a stopped build resumes with them, and at the end in any case.
     with suppress(BusyError):
         keep_options(path, given, patience=0)
@@ -57,6 +58,7 @@ def build(
         with open_database(path, "read", for_snapshot(resources)) as connection:
             options, before = replace(standing_options(connection), **given), current_build(connection)
             check_method(options.method)
+            choose_track(connection, options.track)
             recipe, playlists = Recipe.of(connection, options.method), training_playlists(connection)
             folder = ModelFolder.of(path, recipe.build_id)
             stored = before.stored if before and before.build_id == recipe.build_id else "none"
@@ -79,7 +81,9 @@ def build(
             def record(stored: str) -> BuildRecord:
                 now = datetime.now(UTC).replace(tzinfo=None)
                 ranking = recipe.method, fitted.method, fitted.note
-                return BuildRecord(recipe.build_id, *ranking, stored, recipe.data_fingerprint, playlists, now)
+                return BuildRecord(
+                    recipe.build_id, *ranking, stored, recipe.data_fingerprint, playlists, now, recipe.track
+                )
 
             wanted = [group for group in STORED_GROUPS[options.store] if group not in STORED_GROUPS[stored]]
             files = blocks.write_lists("challenge", progress) if "challenge" in wanted else []
@@ -88,6 +92,7 @@ def build(
                 if files and not (before and before.stored == "all"):
                     files = [] if publish(path, record("challenge"), files, resources, wait=False) else files
                 files += blocks.write_lists("training", Forecast(progress, f"The other {playlists:,} lists", SKIP))
+                files += blocks.write_lists("other", progress)
             del blocks
             finished = record(options.store)
             publish(path, finished, files, for_snapshot(resources), progress=progress)

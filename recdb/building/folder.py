@@ -19,10 +19,11 @@ Record = TypeVar("Record")
 
 @dataclass(frozen=True)
 class Snapshot:
-    """How many blocks of seeds each group has, and how many of the most played tracks get stored neighbours."""
+    """How many blocks of seeds each group has, how many tracks get stored neighbours, and what describes tracks."""
 
     seed_blocks: dict[str, int]
     stored_tracks: int
+    descriptions: list[str]
 
 
 @dataclass(frozen=True)
@@ -49,6 +50,9 @@ class ModelFolder:
     @classmethod
     def of(cls, database: Path, build_id: str) -> "ModelFolder":
         return cls(models_root(database) / build_id)
+
+    def description_file(self, name: str) -> Path:
+        return self.path / f"{name}.parquet"
 
     def seed_file(self, group: str, block: int) -> Path:
         return self.path / "seeds" / f"{group}-{block:05}.parquet"
@@ -88,7 +92,8 @@ class ModelFolder:
         if not self.has(Snapshot):
             return False
         seed_files = [file for group in self.read(Snapshot).seed_blocks for file in self.seed_files(group)]
-        return all(map(is_written, [self.catalogue_file, *seed_files]))
+        descriptions = map(self.description_file, self.read(Snapshot).descriptions)
+        return all(map(is_written, [self.catalogue_file, *descriptions, *seed_files]))
 
     def is_whole(self) -> bool:
         if not (self.has_snapshot() and self.has(Fitted)):

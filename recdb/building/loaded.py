@@ -12,7 +12,7 @@ from duckdb import DuckDBPyConnection
 from scipy.sparse import csr_array
 
 from recdb.building.fitted import Fitted
-from recdb.building.folder import ModelFolder
+from recdb.building.folder import ModelFolder, Snapshot
 from recdb.building.memory import matrix_budget, require_memory
 from recdb.building.recipe import MODEL_VERSION, Recipe
 from recdb.building.snapshot import write_snapshot
@@ -20,7 +20,7 @@ from recdb.errors import RecdbError
 from recdb.ext.rows import Rows
 from recdb.ext.sparse import csr, offsets
 from recdb.machine import Resources
-from recdb.models.catalogue import Catalogue
+from recdb.models.catalogue import Catalogue, Descriptions
 from recdb.models.corpus import Corpus
 from recdb.models.matrices import Matrices
 from recdb.models.parameters import Parameters
@@ -98,7 +98,8 @@ class LoadedBuild:
 
 def read_snapshot(folder: ModelFolder) -> tuple[Catalogue, Playlists]:
     with folder.reading():
-        catalogue = Catalogue.of(read_table(folder.catalogue_file))
+        tables = {name: read_table(folder.description_file(name)) for name in folder.read(Snapshot).descriptions}
+        catalogue = Catalogue.of(read_table(folder.catalogue_file), Descriptions(**tables))
         files = folder.seed_files("training")
         blocks = [Playlists.from_seeds(read_table(file)["seeds"].combine_chunks(), catalogue) for file in files]
         return catalogue, Playlists.joined(blocks)

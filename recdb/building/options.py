@@ -7,32 +7,50 @@ from duckdb import DuckDBPyConnection
 
 from recdb.errors import RecdbError
 from recdb.ranking.methods import DEFAULT_METHOD, check_method
-from recdb.store.builds import read_options, write_options
+from recdb.store.builds import has_outside_data, read_options, write_options
 from recdb.store.database import LOCK_WAIT_SECONDS, open_database
 
 # The groups of playlists whose lists each choice stores, in the order in which they are ranked.
-STORED_GROUPS = {"all": ("challenge", "training"), "challenge": ("challenge",), "none": ()}
+STORED_GROUPS = {"all": ("challenge", "training", "other"), "challenge": ("challenge",), "none": ()}
+TRACKS = ("auto", "main", "creative")
 
 
 @dataclass(frozen=True)
 class BuildOptions:
     method: str = DEFAULT_METHOD
     store: str = "all"
+    track: str = "auto"
 
     def __post_init__(self) -> None:
         if self.store not in STORED_GROUPS:
             raise RecdbError(f"--store takes {', '.join(STORED_GROUPS)}, not {self.store!r}.")
+        if self.track not in TRACKS:
+            raise RecdbError(f"--track takes {', '.join(TRACKS)}, not {self.track!r}.")
 
 
-def given_options(method: str | None, store: str | None) -> dict[str, str]:
+def given_options(method: str | None, store: str | None, track: str | None = None) -> dict[str, str]:
     """The options that are not None, checked."""
-    given = {name: value for name, value in (("method", method), ("store", store)) if value is not None}
+    given = {
+        name: value for name, value in (("method", method), ("store", store), ("track", track)) if value is not None
+    }
     check_method(BuildOptions(**given).method)
     return given
 
 
 def standing_options(connection: DuckDBPyConnection) -> BuildOptions:
     return BuildOptions(**read_options(connection))
+
+
+def choose_track(connection: DuckDBPyConnection, track: str | None = None) -> None:
+    """Make this connection's views show what the given track may read, or else the standing one."""
+    chosen = BuildOptions(track=track) if track else standing_options(connection)
+    connection.execute("SET VARIABLE recdb_track = ?", [chosen.track])
+
+
+def is_creative(connection: DuckDBPyConnection) -> bool:
+    """Whether the chosen track has the creative models. Only outside data puts a submission in the creative track."""
+    [(track,)] = connection.execute("SELECT getvariable('recdb_track')").fetchall()
+    return track == "creative" or has_outside_data(connection)
 
 
 def keep_options(path: Path, given: dict[str, str], patience: float = LOCK_WAIT_SECONDS) -> None:

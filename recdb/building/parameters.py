@@ -7,6 +7,7 @@ from pathlib import Path
 import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
+from recdb.building.options import choose_track, is_creative
 from recdb.challenge import CATEGORIES
 from recdb.errors import BadFileError, RecdbError
 from recdb.files import check_output, replacing
@@ -24,11 +25,12 @@ PREFACE = "# recdb parameters. A list has one value per category, 1 to 10; a sin
 
 
 def standing_parameters(connection: DuckDBPyConnection, playlists: int | None = None) -> Parameters:
-    """The defaults for the corpus's size, with what the table `parameters` sets."""
+    """The defaults for the corpus's size and the chosen track, with what the table `parameters` sets."""
     entries = connection.execute("SELECT part, name, category, value FROM parameters ORDER BY ALL").fetchall()
     if fault := _fault(entries):
         raise RecdbError(f"The table parameters is not valid: {fault}. Correct it, or run `recdb parameters --reset`.")
-    return Parameters.defaults(training_playlists(connection) if playlists is None else playlists).with_entries(entries)
+    size = training_playlists(connection) if playlists is None else playlists
+    return Parameters.defaults(size, is_creative(connection)).with_entries(entries)
 
 
 def usable_parameters(connection: DuckDBPyConnection) -> Parameters:
@@ -58,6 +60,7 @@ def entry_table(entries: Iterable[Entry]) -> pa.Table:
 def parameters_text(db: PathLike | None = None) -> str:
     """Every parameter that the next build would use, as TOML."""
     with open_database(database_path(db)) as connection:
+        choose_track(connection)
         parameters = standing_parameters(connection)
     lines = [PREFACE]
     for part, named in parameters.values.items():

@@ -6,12 +6,13 @@ from hashlib import sha256
 
 from duckdb import DuckDBPyConnection
 
+from recdb.building.options import is_creative
 from recdb.building.parameters import usable_parameters
 from recdb.models.registry import custom_models
-from recdb.store.builds import data_fingerprint
+from recdb.store.builds import data_fingerprint, has_outside_data
 
 # Raise it when the same data and parameters start to give other lists, so that older builds count as out of date.
-MODEL_VERSION = 1
+MODEL_VERSION = 2
 
 
 @dataclass(frozen=True)
@@ -21,11 +22,16 @@ class Recipe:
     parameters: dict[str, dict[str, list[float]]]
     custom_versions: dict[str, str]
     model_version: int
+    creative_models: bool = False
+    track: str = "main"
 
     @classmethod
     def of(cls, connection: DuckDBPyConnection, method: str) -> "Recipe":
         versions = {name: model.version for name, model in custom_models().items()}
-        return cls(data_fingerprint(connection), method, usable_parameters(connection).values, versions, MODEL_VERSION)
+        parameters, track = usable_parameters(connection).values, "creative" if has_outside_data(connection) else "main"
+        return cls(
+            data_fingerprint(connection), method, parameters, versions, MODEL_VERSION, is_creative(connection), track
+        )
 
     @property
     def build_id(self) -> str:

@@ -6,10 +6,10 @@ from pathlib import Path
 from duckdb import DuckDBPyConnection
 
 from recdb.building.folder import ModelFolder
-from recdb.building.options import standing_options
+from recdb.building.options import choose_track, is_creative, standing_options
 from recdb.building.parameters import standing_parameters
 from recdb.building.recipe import MODEL_VERSION, Recipe
-from recdb.store.builds import BuildRecord, current_build, data_fingerprint
+from recdb.store.builds import BuildRecord, current_build, data_fingerprint, has_outside_data
 from recdb.store.database import PathLike, database_path, open_database
 from recdb.store.sql_files import sql
 
@@ -25,6 +25,8 @@ class Info:
     tracks: int
     albums: int
     artists: int
+    tracks_with_features: int
+    artists_with_genres: int
     stored_lists: int
     build: BuildRecord | None
     out_of_date: list[str]
@@ -42,8 +44,13 @@ def reasons_to_build(connection: DuckDBPyConnection, path: Path) -> list[str]:
     built, options = current_build(connection), standing_options(connection)
     if built is None:
         return ["Nothing is built yet."]
+    choose_track(connection)
+    track = "creative" if has_outside_data(connection) else "main"
+    changed = built.data_fingerprint != data_fingerprint(connection)
     reasons = {
-        "The playlists have changed since the build.": built.data_fingerprint != data_fingerprint(connection),
+        f"The playlists{' or imports' * (track == 'creative')} have changed since the build.": changed
+        and built.track == track,
+        f"The track is now {track}.": built.track != track,
         f"The method is now {options.method}.": built.method != options.method,
         f"The lists to store are now: {options.store}.": built.stored != options.store,
     }
@@ -52,7 +59,10 @@ def reasons_to_build(connection: DuckDBPyConnection, path: Path) -> list[str]:
         recipe, now = folder.read(Recipe), standing_parameters(connection, built.playlists).values
         # A registered model's own weight is known only to the process that registers it.
         changed = any(now[part] != recipe.parameters.get(part) for part in now if part not in recipe.custom_versions)
-        reasons["The parameters have changed."] = changed
+        reasons["The parameters have changed."] = changed and recipe.creative_models == is_creative(connection)
+        reasons[f"The models are now those of --track {options.track}."] = (
+            built.track == track and recipe.creative_models != is_creative(connection)
+        )
         reasons["Another version of recdb made the models."] = recipe.model_version != MODEL_VERSION
     else:
         reasons["The model folder is missing or incomplete."] = True

@@ -9,7 +9,7 @@ import numpy as np
 from recdb.building.folder import ModelFolder
 from recdb.building.loaded import current_corpus
 from recdb.building.memory import for_snapshot
-from recdb.building.options import standing_options
+from recdb.building.options import choose_track, standing_options
 from recdb.building.parameters import usable_parameters
 from recdb.building.recipe import Recipe
 from recdb.building.status import reasons_to_build
@@ -38,6 +38,7 @@ class _Request:
     methods: list[str]
     ablate: bool
     level: str
+    track: str | None
     resources: Resources
     progress: Progress
 
@@ -53,6 +54,7 @@ def evaluate(
     whole: bool = False,
     holdouts: PathLike | None = None,
     submission: PathLike | None = None,
+    track: str | None = None,
     threads: int | None = None,
     memory_limit: str | None = None,
     progress: Progress = SILENT,
@@ -71,7 +73,7 @@ def evaluate(
     if holdouts and (whole or playlists):
         raise RecdbError("--whole and --playlists choose what to mask, and with --holdouts nothing is. Leave them out.")
 
-    request = _Request(database_path(db), names, ablate, level, Resources.of(threads, memory_limit), progress)
+    request = _Request(database_path(db), names, ablate, level, track, Resources.of(threads, memory_limit), progress)
     if holdouts:
         evaluation, parameters = _on_holdouts(request, Path(holdouts), Path(submission) if submission else None)
     else:
@@ -93,6 +95,7 @@ def key_of(split: Split) -> Key:
 
 def _on_masks(request: _Request, seed: int, playlists: int | None, whole: bool) -> tuple[Evaluation, Parameters]:
     with open_database(request.path, "read", for_snapshot(request.resources)) as connection:
+        choose_track(connection, request.track)
         methods, parameters = request.methods or [standing_options(connection).method], usable_parameters(connection)
         splitter = Splitter(current_corpus(connection, request.resources, request.progress), seed, next_pid(connection))
     split = splitter.evaluation(playlists, whole)
@@ -114,12 +117,13 @@ def _on_holdouts(request: _Request, holdouts: Path, submission: Path | None) -> 
             if not request.methods:
                 return evaluation, None
         known.require_loaded()
-        if built and not request.methods and not request.ablate:
+        if built and not (request.methods or request.ablate or request.track):
             stale = reasons_to_build(connection, request.path)
             evaluation.notes += [f"{reason} These lists are the last build's." for reason in stale]
             evaluation.add(built.method, known.built_lists())
             folder = ModelFolder.of(request.path, built.build_id)
             return evaluation, Parameters(folder.read(Recipe).parameters) if folder.has(Recipe) else None
+        choose_track(connection, request.track)
         methods, parameters = request.methods or [standing_options(connection).method], usable_parameters(connection)
         split = known.split(current_corpus(connection, request.resources, request.progress))
     for method in methods:

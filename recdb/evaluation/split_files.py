@@ -11,6 +11,7 @@ from duckdb import DuckDBPyConnection
 
 from recdb.building.loaded import current_corpus
 from recdb.building.memory import for_snapshot
+from recdb.building.options import choose_track
 from recdb.errors import RecdbError
 from recdb.evaluation.splits import Splitter, missing_categories, next_pid
 from recdb.ext.sparse import lengths
@@ -47,6 +48,7 @@ def write_split(
         raise RecdbError(f"{folder}: there is something there already. Name a new or empty folder.")
     scratch, resources = scratch_beside(target), Resources.of(threads, memory_limit)
     with open_database(database_path(db), "read", for_snapshot(resources)) as connection:
+        choose_track(connection)
         splitter = Splitter(current_corpus(connection, resources, progress), seed, next_pid(connection))
         parts = splitter.tuning() if for_tuning else (splitter.evaluation(playlists),)
         if np.isin(parts[0].sources, parts[0].corpus.playlists.pids).any():

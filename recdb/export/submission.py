@@ -20,7 +20,7 @@ from recdb.store.builds import current_build
 from recdb.store.database import PathLike, database_path
 from recdb.store.sql_files import sql
 
-HEADERS = {"2018": "team_info,main,{team},{email}", "aicrowd": "team_info,{team},{email}"}
+HEADERS = {"2018": "team_info,{track},{team},{email}", "aicrowd": "team_info,{team},{email}"}
 PLACEHOLDERS = {"team": "recdb", "email": "recdb@example.com"}
 LINES_PER_WRITE = 250
 
@@ -29,6 +29,7 @@ LINES_PER_WRITE = 250
 class Submission:
     path: Path
     playlists: int
+    track: str
 
 
 def export_submission(
@@ -45,12 +46,12 @@ def export_submission(
     """Check the challenge playlists' lists against the challenge's rules, then write them; gzipped if named .gz."""
     target, path = Path(file), database_path(db)
     given = {"team": team, "email": email}
-    header = _header(dialect, {name: PLACEHOLDERS[name] if value is None else value for name, value in given.items()})
+    fields = _checked(dialect, {name: PLACEHOLDERS[name] if value is None else value for name, value in given.items()})
     check_output(target, path, ".csv", ".gz", ".txt")
     with connect(path, threads=threads, memory_limit=memory_limit) as connection:
         if not connection.execute("FROM playlists WHERE is_challenge LIMIT 1").fetchall():
             raise RecdbError(f"{path}: no challenge playlists are loaded. Run `recdb load challenge_set.json`.")
-        if current_build(connection) is None:
+        if (built := current_build(connection)) is None:
             raise RecdbError(f"{path}: nothing is built yet. Run `recdb build`.")
         for reason in reasons_to_build(connection, path):
             progress.note(f"{reason} These lists are the last build's; `recdb build` makes new ones.")
@@ -68,16 +69,16 @@ def export_submission(
         # Ids are random text: higher levels take three times as long to save a sixth.
         zipped = target.suffix.lower() == ".gz"
         with gzip.GzipFile(target.name, "wb", 1, raw, mtime=0) if zipped else nullcontext(raw) as output:
-            output.write(f"{header}\n".encode())
+            output.write(f"{HEADERS[dialect.lower()].format(track=built.track, **fields)}\n".encode())
             for start in progress.track("Writing the submission", range(0, len(pids), LINES_PER_WRITE)):
                 block = slice(start, start + LINES_PER_WRITE)
                 output.write(_lines(pids[block], rows[block], uris))
     if missing := [f"--{name} {PLACEHOLDERS[name]}" for name, value in given.items() if value is None]:
         progress.note(f"The header has placeholders: {' '.join(missing)}. Give your own before you submit.")
-    return Submission(target, len(pids))
+    return Submission(target, len(pids), built.track)
 
 
-def _header(dialect: str, fields: dict[str, str]) -> str:
+def _checked(dialect: str, fields: dict[str, str]) -> dict[str, str]:
     if dialect.lower() not in HEADERS:
         raise RecdbError(f"--dialect takes {' or '.join(HEADERS)}, not {dialect!r}.")
     fields = {name: value.strip() for name, value in fields.items()}
@@ -90,7 +91,7 @@ def _header(dialect: str, fields: dict[str, str]) -> str:
             )
     if not re.fullmatch(r"[^@\s]+@[^@\s]+", fields["email"]):
         raise RecdbError(f"--email {fields['email']!r} is not an address. Give one like {PLACEHOLDERS['email']}.")
-    return HEADERS[dialect.lower()].format(**fields)
+    return fields
 
 
 def _checked_ids(pids: np.ndarray, lists: pa.Table) -> np.ndarray:

@@ -2,7 +2,7 @@
 """The k largest positive values in each row of a sparse product. `top_k.py` validates what comes in."""
 
 from libc.math cimport powf
-from libc.stdint cimport int32_t, int64_t, uint32_t
+from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
 from libc.stdlib cimport calloc, free, malloc
 from libc.string cimport memcpy, memset
 
@@ -31,6 +31,10 @@ cdef struct Best:
 cdef struct Tversky:
     const float *column_terms  # NULL for a plain dot product
     float row_term, overlap_weight
+
+cdef struct Agreement:
+    const uint64_t *column_codes
+    uint64_t own
 
 
 cdef inline Key pack(float score, int32_t column) noexcept nogil:
@@ -126,6 +130,22 @@ cdef inline float finish(float overlap, int32_t column, Tversky tversky) noexcep
     return overlap / (tversky.row_term + tversky.column_terms[column] + tversky.overlap_weight * overlap)
 
 
+cdef inline int bit_count(uint64_t bits) noexcept nogil:
+    bits -= (bits >> 1) & 0x5555555555555555ULL
+    bits = (bits & 0x3333333333333333ULL) + ((bits >> 2) & 0x3333333333333333ULL)
+    return <int>((((bits + (bits >> 4)) & 0x0F0F0F0F0F0F0F0FULL) * 0x0101010101010101ULL) >> 56)
+
+
+cdef void add_agreeing(float *sums, Row terms, float weight, Agreement agreement) noexcept nogil:
+    cdef Py_ssize_t i
+    cdef uint64_t shared
+    cdef int measured
+    for i in range(terms.size):
+        shared = agreement.own & agreement.column_codes[terms.columns[i]]
+        measured = bit_count(shared >> 44)
+        sums[terms.columns[i]] += weight * terms.values[i] * (11 + 4 * bit_count(shared << 20) - measured) / 11
+
+
 cdef bint collect_scaled(Best *best, Row row, float weight, Row excluded) noexcept nogil:
     """A short cut for a left row with one entry, as half of all tracks have: there is nothing to add up."""
     if row.size > 2 * best.limit or excluded.size > 1:
@@ -204,6 +224,7 @@ def count_products(left_rows, right_rows, int64_t[::1] products):
 def top_k_block(
     left_rows, right_rows, excluded_rows, const int64_t[::1] products, Py_ssize_t start, Py_ssize_t stop, Py_ssize_t k,
     const float[::1] row_terms, const float[::1] column_terms, float overlap_weight, float power, bint ordered,
+    const uint64_t[::1] row_codes, const uint64_t[::1] column_codes, Py_ssize_t first_layered,
     const int32_t[::1] labels, int64_t[::1] counts, int32_t[::1] indices, float[::1] values,
 ):
     """Write rows start to stop one after another, set their counts, and return how many values that took."""
@@ -218,6 +239,9 @@ def top_k_block(
     tversky.column_terms = NULL if column_terms is None else &column_terms[0]
     tversky.row_term, tversky.overlap_weight = 0, overlap_weight
     cdef const int32_t *label = NULL if labels is None else &labels[0]
+    cdef Agreement agreement
+    agreement.column_codes = NULL if column_codes is None else &column_codes[0]
+    cdef bint is_plain = tversky.column_terms == NULL and agreement.column_codes == NULL
     cdef Best best
     best.k, best.limit = k, 2 * k + STRIDE
     best.keys = <Key *>malloc((4 * best.limit + 8) * sizeof(Key))
@@ -232,7 +256,7 @@ def top_k_block(
                 if tversky.column_terms != NULL:
                     tversky.row_term = row_terms[row]
                 weights, unwanted = row_of(left, row), row_of(excluded, row)
-                if weights.size == 1 and tversky.column_terms == NULL and collect_scaled(
+                if weights.size == 1 and is_plain and collect_scaled(
                     &best, row_of(right, weights.columns[0]), weights.values[0], unwanted
                 ):
                     fetch_ahead(left, left.indptr[row], last_entry, right)
@@ -240,8 +264,12 @@ def top_k_block(
                     for entry in range(weights.size):
                         fetch_ahead(left, left.indptr[row] + entry, last_entry, right)
                         terms, weight = row_of(right, weights.columns[entry]), weights.values[entry]
-                        for i in range(terms.size):
-                            sums[terms.columns[i]] += weight * terms.values[i]
+                        if weights.columns[entry] >= first_layered:
+                            agreement.own = row_codes[row]
+                            add_agreeing(sums, terms, weight, agreement)
+                        else:
+                            for i in range(terms.size):
+                                sums[terms.columns[i]] += weight * terms.values[i]
                     for i in range(unwanted.size):
                         sums[unwanted.columns[i]] = 0
                     if products[row] * SWEEP_SHARE > columns:

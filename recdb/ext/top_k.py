@@ -26,6 +26,19 @@ class Tversky:
     shrink: float = 0.0
 
 
+@dataclass(frozen=True)
+class Agreement:
+    """Scales the terms from the right matrix's row `first` on, by the share of 11 features on which two codes agree.
+
+    A code has 4 bits per feature, one set, and from bit 44 a bit per feature that is measured. A feature that
+    either code lacks agrees by chance, a quarter of the time. Agreeing by chance throughout scales by 1.
+    """
+
+    row_codes: np.ndarray
+    column_codes: np.ndarray
+    first: int
+
+
 def top_k(
     left: csr_array | Rows,
     right: csr_array | Rows,
@@ -33,6 +46,7 @@ def top_k(
     *,
     exclude: csr_array | None = None,
     tversky: Tversky | None = None,
+    agreement: Agreement | None = None,
     power: float = 1.0,
     ordered: bool = False,
     labels: np.ndarray | None = None,
@@ -60,6 +74,11 @@ def top_k(
         row_terms = (tversky.alpha * tversky.row_sizes + tversky.shrink).astype(np.float32, copy=False)
         column_terms = (tversky.beta * tversky.column_sizes).astype(np.float32, copy=False)
         overlap_weight = 1 - tversky.alpha - tversky.beta
+    row_codes, column_codes, first_layered = None, None, left.shape[1]
+    if agreement:
+        row_codes, column_codes, first_layered = agreement.row_codes, agreement.column_codes, agreement.first
+        if (len(row_codes), len(column_codes)) != shape:
+            raise ValueError("Agreement needs one code per row and one per column")
 
     k = max(1, min(k, columns))
     products = np.empty(rows, np.int64)
@@ -73,7 +92,7 @@ def top_k(
         at = room[start]
         written = _top_k.top_k_block(
             left, right, excluded, products, start, stop, k, row_terms, column_terms, overlap_weight, power, ordered,
-            labels, indptr[1:], indices[at:], values[at:],
+            row_codes, column_codes, first_layered, labels, indptr[1:], indices[at:], values[at:],
         )  # fmt: skip
         return slice(at, at + written)
 

@@ -1,6 +1,7 @@
 """What a reader hands to the loader."""
 
 from dataclasses import dataclass
+from enum import Enum
 from hashlib import blake2b
 from itertools import pairwise
 
@@ -35,6 +36,21 @@ TRACKS = pa.schema(
     }
 )
 ENTRIES = TRACKS.append(pa.field("pos", pa.int32()))
+# Far above the MPD's pids, and still exact as a JavaScript number.
+FIRST_OUTSIDE_PID = 2**52
+
+
+class Role(Enum):
+    """What a file's playlists are for. Curated ones are outside data, which the challenge did not hand out."""
+
+    TRAINING = "training"
+    CHALLENGE = "challenge"
+    CURATED = "outside"
+
+
+def outside_pid(identity: str) -> int:
+    """The pid of a playlist that brings none, the same in every database."""
+    return FIRST_OUTSIDE_PID + int.from_bytes(blake2b(identity.encode(), digest_size=8).digest()) % FIRST_OUTSIDE_PID
 
 
 @dataclass(frozen=True)
@@ -42,17 +58,15 @@ class Batch:
     """One file's playlists. `entries` has pid, pos and track, a row number of `tracks`, where a URI can repeat."""
 
     source: str
-    is_challenge: bool
+    role: Role
     playlists: pa.Table
     tracks: pa.Table
     entries: pa.Table
 
     @classmethod
-    def of(
-        cls, source: str, is_challenge: bool, playlists: pa.Table, lengths: np.ndarray, entries: pa.Table
-    ) -> "Batch":
+    def of(cls, source: str, role: Role, playlists: pa.Table, lengths: np.ndarray, entries: pa.Table) -> "Batch":
         """From `entries` with the columns of ENTRIES, which run playlist by playlist in order of position."""
-        digests = _digests(playlists["name"].to_pylist(), is_challenge, offsets(lengths), entries)
+        digests = _digests(playlists["name"].to_pylist(), role is Role.CHALLENGE, offsets(lengths), entries)
         numbers = entries["track_uri"].combine_chunks().dictionary_encode().indices.to_numpy()
         # Half of all entries repeat a track. Their descriptions matter only where the first one lacks something.
         firsts = np.flatnonzero(np.diff(np.maximum.accumulate(numbers), prepend=-1))
@@ -61,7 +75,7 @@ class Batch:
         lacking[firsts] = False
         return cls(
             source,
-            is_challenge,
+            role,
             playlists.append_column("digest", digests),
             described.take(np.concatenate([firsts, np.flatnonzero(lacking)])),
             pa.table({"pos": entries["pos"], "track": numbers, "pid": np.repeat(playlists["pid"].to_numpy(), lengths)}),
@@ -76,7 +90,7 @@ class Batch:
         uris = self.tracks["track_uri"].take(entries["track"])
         tracks = self.tracks.filter(pc.is_in(self.tracks["track_uri"], uris))
         entries = entries.drop_columns("track").append_column("track", pc.index_in(uris, tracks["track_uri"]))
-        return Batch(self.source, self.is_challenge, self.playlists.filter(wanted), tracks, entries)
+        return Batch(self.source, self.role, self.playlists.filter(wanted), tracks, entries)
 
 
 def _digests(titles: list[str | None], is_challenge: bool, starts: np.ndarray, entries: pa.Table) -> pa.Array:

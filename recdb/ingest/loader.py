@@ -125,7 +125,7 @@ def _groups(batches: Iterable[Batch], size: int) -> Iterator[list[Batch]]:
     group: list[Batch] = []
     entries = 0
     for batch in batches:
-        if group and (entries >= size or batch.is_challenge != group[0].is_challenge):
+        if group and (entries >= size or batch.role != group[0].role):
             yield group
             group, entries = [], 0
         group.append(batch)

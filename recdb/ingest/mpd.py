@@ -10,7 +10,7 @@ from msgspec import Meta, Struct
 
 from recdb.errors import BadFileError
 from recdb.ext.sparse import offsets
-from recdb.ingest.batch import ENTRIES, PLAYLISTS, Batch
+from recdb.ingest.batch import ENTRIES, PLAYLISTS, Batch, Role
 from recdb.ingest.columns import table_of
 from recdb.ingest.json_files import read_json
 from recdb.ingest.sources import Source
@@ -61,23 +61,28 @@ def read_mpd(source: Source) -> Batch:
     is_challenge = source.file_name.lower().startswith("challenge_set") or any(
         playlist.num_samples is not None or playlist.num_holdouts is not None for playlist in playlists
     )
+    return batch_of(playlists, source.name, Role.CHALLENGE if is_challenge else Role.TRAINING)
+
+
+def batch_of(playlists: list[Playlist], source: str, role: Role) -> Batch:
+    """It empties the list, so that each entry can be freed while it is still in the processor's cache."""
     headers, sizes = (
         table_of(playlists, PLAYLISTS),
         np.array([len(playlist.tracks) for playlist in playlists], np.int64),
     )
     rows = list(chain.from_iterable(playlist.tracks for playlist in playlists))
-    del playlists
+    playlists.clear()
     entries = _in_order(source, headers, sizes, table_of(rows, ENTRIES, consume=True))
-    return Batch.of(source.name.encode(errors="replace").decode(), is_challenge, headers, sizes, entries)
+    return Batch.of(source.encode(errors="replace").decode(), role, headers, sizes, entries)
 
 
-def _in_order(source: Source, headers: pa.Table, sizes: np.ndarray, entries: pa.Table) -> pa.Table:
+def _in_order(source: str, headers: pa.Table, sizes: np.ndarray, entries: pa.Table) -> pa.Table:
     """The entries by playlist and position. A playlist that gives no positions has them in the order listed."""
 
     def refuse(rows: np.ndarray, cause: str) -> None:
         if len(rows):
             fault = f"playlist {headers['pid'][rows[0]].as_py()} {cause.format(size=sizes[rows[0]])}"
-            raise BadFileError(source.name, fault, "Correct it, or leave the file out.")
+            raise BadFileError(source, fault, "Correct it, or leave the file out.")
 
     refuse(np.flatnonzero(sizes > LONGEST_PLAYLIST), f"has {{size:,}} tracks, and the limit is {LONGEST_PLAYLIST:,}")
     too_long = pc.utf8_length(headers["name"]).fill_null(0).to_numpy() > LONGEST_TITLE

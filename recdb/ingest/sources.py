@@ -18,6 +18,7 @@ from recdb.errors import BadFileError
 
 LARGEST_FILE = 512 * 2**20
 HEAD, CHUNK = 2**16, 2**26
+JSON_ENDINGS = (".json", ".json.gz")
 OFFICIAL_JSON = re.compile(r"(mpd\.slice\.|challenge_set).*", re.IGNORECASE)
 OFFICIAL_ZIP = re.compile(r"spotify_million_playlist_dataset.*\.zip", re.IGNORECASE)
 # zipfile raises RuntimeError for an encrypted member or an unknown compression method.
@@ -32,10 +33,13 @@ class Source:
     file_name: str
     open: Callable[[], AbstractContextManager[Any]]
 
-    def read(self) -> memoryview:
-        data = self.head(LARGEST_FILE + 1)
-        if len(data) > LARGEST_FILE:
-            raise BadFileError(self.name, f"it holds more than {LARGEST_FILE // 2**20} MiB", "Split it into slices.")
+    def read(self, largest: int | None = None) -> memoryview:
+        largest = largest or LARGEST_FILE
+        data = self.head(largest + 1)
+        if len(data) > largest:
+            raise BadFileError(
+                self.name, f"it holds more than {largest // 2**20:,} MiB", "Split it into smaller files."
+            )
         return data
 
     def fetched(self) -> "Source":
@@ -98,10 +102,16 @@ def source_at(path: Path) -> Source:
     return Source(str(path), path.name, lambda: path.open("rb"))
 
 
-def _in_folder(folder: Path, archives: ExitStack) -> Iterator[Source]:
+def files_in(folder: Path, endings: tuple[str, ...]) -> list[Path]:
+    """The files below a folder that have one of the endings, in order of their names."""
     # Unlike **, the second pattern follows a data/ that is a link to another disk.
-    for path in {*folder.glob("**/*"), *folder.glob("*/*")}:
-        if _is_json(path.relative_to(folder)) and not path.is_dir():
+    paths = {*folder.glob("**/*"), *folder.glob("*/*")}
+    return sorted(path for path in paths if _is_wanted(path.relative_to(folder), endings) and not path.is_dir())
+
+
+def _in_folder(folder: Path, archives: ExitStack) -> Iterator[Source]:
+    for path in files_in(folder, (*JSON_ENDINGS, ".zip")):
+        if path.suffix.lower() != ".zip":
             yield source_at(path)
         elif OFFICIAL_ZIP.fullmatch(path.name):
             yield from _in_zip(path, archives)
@@ -114,14 +124,14 @@ def _in_zip(path: Path, archives: ExitStack) -> Iterator[Source]:
         raise BadFileError(str(path), f"it is not a whole zip file ({error})") from None
     for member in archive.infolist():
         inner = PurePosixPath(member.filename)
-        if _is_json(inner):
+        if _is_wanted(inner, JSON_ENDINGS):
             yield Source(f"{path}/{inner}", inner.name, partial(archive.open, member))
 
 
-def _is_json(path: PurePath) -> bool:
+def _is_wanted(path: PurePath, endings: tuple[str, ...]) -> bool:
     # macOS leaves a hidden "._" twin of each file in zips and on shared drives.
     hidden = any(part.startswith(".") for part in path.parts)
-    return not hidden and path.name.lower().endswith((".json", ".json.gz"))
+    return not hidden and path.name.lower().endswith(endings)
 
 
 def _holds_playlists(source: Source) -> bool:

@@ -4,37 +4,44 @@ import numpy as np
 import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
-from recdb.ingest.batch import Batch
+from recdb.ingest.batch import Batch, Role
 from recdb.ingest.titles import title_tokens
 from recdb.store.sql_files import sql
 from recdb.store.transaction import transaction
 
 
 def write_batches(connection: DuckDBPyConnection, batches: list[Batch]) -> None:
-    """Store new playlists in one transaction. The batches are all challenge playlists, or all training ones."""
+    """Store new playlists in one transaction. The batches all have one role."""
+    role = batches[0].role
+    flags = {
+        "is_challenge": role is Role.CHALLENGE,
+        "is_outside": role is Role.CURATED,
+        "is_curated": role is Role.CURATED,
+    }
     with transaction(connection):
-        track_ids = _add_tracks(
-            connection, pa.concat_tables(batch.tracks for batch in batches), batches[0].is_challenge
-        )
+        track_ids = _add_tracks(connection, pa.concat_tables(batch.tracks for batch in batches), role)
         entries, playlists = [], []
         for batch in batches:
             ids, track_ids = np.split(track_ids, [len(batch.tracks)])
             numbers = batch.entries["track"].to_numpy()
             entries.append(batch.entries.drop_columns("track").append_column("track_id", pa.array(ids[numbers])))
-            labelled = batch.playlists.append_column("source", pa.repeat(batch.source, len(batch.playlists)))
-            playlists.append(labelled.append_column("is_challenge", pa.repeat(batch.is_challenge, len(labelled))))
+            labelled = batch.playlists
+            for name, value in {"source": batch.source, **flags}.items():
+                labelled = labelled.append_column(name, pa.repeat(value, len(labelled)))
+            playlists.append(labelled)
         _append(connection, "playlist_tracks", pa.concat_tables(entries))
         _append(connection, "playlists", pa.concat_tables(playlists))
         _append(connection, "title_tokens", _tokens(pa.concat_tables(playlists)))
 
 
-def _add_tracks(connection: DuckDBPyConnection, tracks: pa.Table, is_challenge: bool) -> np.ndarray:
+def _add_tracks(connection: DuckDBPyConnection, tracks: pa.Table, role: Role) -> np.ndarray:
     """Bring tracks, albums and artists up to date, and return the id of each given row."""
     encoded = tracks["track_uri"].combine_chunks().dictionary_encode()
     distinct, numbers = encoded.dictionary, encoded.indices.to_numpy()
     connection.register("incoming_uris", pa.table({"track_uri": distinct, "number": np.arange(len(distinct))}))
     known = connection.execute(sql("load/known_tracks")).fetchnumpy()
-    [(next_id,)] = connection.execute("SELECT coalesce(max(track_id), -1) + 1 FROM tracks").fetchall()
+    query = "SELECT coalesce(max(track_id), -1) + 1, EXISTS (FROM playlists WHERE is_outside) FROM tracks"
+    [(next_id, has_outside)] = connection.execute(query).fetchall()
     track_ids, is_described = np.full(len(distinct), -1, np.int32), np.zeros(len(distinct), bool)
     track_ids[known["number"]], is_described[known["number"]] = known["track_id"], known["is_described"]
     # New tracks get the next ids, in the order of their first appearance.
@@ -44,11 +51,12 @@ def _add_tracks(connection: DuckDBPyConnection, tracks: pa.Table, is_challenge: 
     rows = np.flatnonzero(~is_described[numbers])
     incoming = tracks.take(rows).append_column("number", pa.array(rows))
     connection.register("incoming_tracks", incoming.append_column("track_id", pa.array(track_ids[numbers[rows]])))
-    completes = not is_challenge and not known["is_described"].all()
-    steps = ["stage_tracks", "add_artists", "add_albums", *["complete_tracks"] * completes, "add_tracks"]
+    steps = ["stage_tracks", "add_artists", "add_albums"]
+    steps += ["replace_outside_names"] * bool(has_outside and role is not Role.CURATED)
+    steps += ["complete_tracks"] * (not known["is_described"].all()) + ["add_tracks"]
     # As one script, since each return to Python waits for the readers to let go of the GIL.
-    script = "".join(sql(f"load/{step}") for step in steps)
-    connection.execute(script, {"is_challenge": is_challenge, "next_id": next_id})
+    variables = f"SET VARIABLE role = '{role.value}'; SET VARIABLE next_id = {next_id};"
+    connection.execute(variables + "".join(sql(f"load/{step}") for step in steps))
     return track_ids[numbers]
 
 

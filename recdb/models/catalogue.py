@@ -1,12 +1,22 @@
 """The tracks as the models number them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
 from scipy.sparse import csr_array
 
 from recdb.ext.sparse import one_per_row, transposed_pattern
+
+
+@dataclass(frozen=True)
+class Descriptions:
+    """What sql/build/layers, sql/build/sounds and loaded_genres give. Only a creative build has the last two."""
+
+    layers: pa.Table
+    sounds: pa.Table | None = None
+    genres: pa.Table | None = None
+    is_of_more_playlists: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,19 +34,24 @@ class Catalogue:
     artists: np.ndarray
     albums: np.ndarray
     numbers_by_id: np.ndarray
+    descriptions: Descriptions
 
     @classmethod
-    def of(cls, tracks: pa.Table) -> "Catalogue":
+    def of(cls, tracks: pa.Table, descriptions: Descriptions) -> "Catalogue":
         track_ids, popularity = tracks["track_id"].to_numpy(), tracks["playlists"].to_numpy().astype(np.float32)
         played = int(np.count_nonzero(popularity))
         numbers = np.full(track_ids.max(initial=-1) + 2, -1, np.int32)
         numbers[track_ids] = np.arange(len(tracks))
         artists, albums = (_groups(tracks[column], played) for column in ("artist_id", "album_id"))
-        return cls(tracks, track_ids, popularity, played, artists, albums, numbers)
+        return cls(tracks, track_ids, popularity, played, artists, albums, numbers, descriptions)
 
     @property
     def size(self) -> int:
         return len(self.track_ids)
+
+    @property
+    def is_creative(self) -> bool:
+        return self.descriptions.sounds is not None
 
     def numbers(self, track_ids: np.ndarray) -> np.ndarray:
         """Each track id's number, or -1 for a track that these models do not know."""
@@ -50,7 +65,8 @@ class Catalogue:
     def recounted(self, popularity: np.ndarray) -> "Catalogue":
         """The same tracks, numbered for another count of plays. The order keeps no trace of the old counts."""
         table = self.table.drop_columns("playlists").append_column("playlists", pa.array(popularity))
-        return Catalogue.of(table.take(np.lexsort((table["uri_rank"].to_numpy(), -popularity))))
+        order = np.lexsort((table["uri_rank"].to_numpy(), -popularity))
+        return Catalogue.of(table.take(order), replace(self.descriptions, is_of_more_playlists=True))
 
 
 def _groups(ids: pa.ChunkedArray, played: int) -> np.ndarray:

@@ -25,10 +25,12 @@ class Parameters:
     values: dict[str, dict[str, list[float]]]
 
     @classmethod
-    def defaults(cls, playlists: int) -> "Parameters":
+    def defaults(cls, playlists: int, creative: bool = False) -> "Parameters":
         parameters = cls({}).updated(_shipped("large"))
         if playlists < LARGE_CORPUS:
             parameters = parameters.updated(_shipped("small"))
+        if creative:
+            parameters = parameters.updated(_shipped("creative"))
         return parameters.updated({name: {"weight": model.weight} for name, model in custom_models().items()})
 
     def updated(self, changes: Table) -> "Parameters":

@@ -18,6 +18,7 @@ TRACK_MODELS = {
         TrackKnn("cbf_track_album_artist", track_factors.shared_album_and_artist),
         TrackKnn("rp3beta", track_factors.random_walk, root=0.5),
         TrackKnn("layered_cf", track_factors.shared_layers),
+        TrackKnn("layered_cbf", track_factors.shared_artist_layers),
     )
 }
 PLAYLIST_MODELS = {

@@ -1,6 +1,6 @@
 """What makes two tracks similar: sharing contexts, such as playlists, artists or an album within a playlist."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Protocol
 
 import numpy as np
@@ -14,14 +14,17 @@ from recdb.ext.sparse import (
     normalized,
     offsets,
     one_per_row,
+    per_entry,
     scaled_columns,
     transposed_pattern,
     where,
     with_values,
 )
+from recdb.ext.top_k import Agreement
 from recdb.models.bm25 import Bm25
 from recdb.models.catalogue import alone_if_missing, group_count
 from recdb.models.corpus import Corpus
+from recdb.models.layers import artist_layers, layer_codes
 from recdb.models.matrices import storable
 
 RP3_SHRINK = 250
@@ -44,6 +47,12 @@ class Layered:
     candidates: Rows
     layers: list[tuple[Bm25, csr_array, float, int]]
     track_lengths: np.ndarray
+    # With them, a context of the last layer counts by how many feature layers the two tracks share.
+    codes: np.ndarray | None = None
+
+    def agreement(self, tracks: np.ndarray) -> Agreement | None:
+        first = self.candidates.shape[0] - self.layers[-1][1].shape[1]
+        return None if self.codes is None else Agreement(self.codes[tracks], self.codes, first)
 
     def seeds(self, tracks: np.ndarray) -> csr_array:
         parts = [
@@ -182,7 +191,18 @@ def shared_album_and_artist(corpus: Corpus) -> Layered:
 def shared_layers(corpus: Corpus) -> Layered:
     kinds = corpus.catalogue.albums, corpus.catalogue.artists
     layers = [make(corpus, groups) for make in (pair_layer, group_layer) for groups in kinds]
-    return layered(corpus, [*layers, playlist_layer(corpus, LAYERED_COPIES)])
+    factors = layered(corpus, [*layers, playlist_layer(corpus, LAYERED_COPIES)])
+    # A context per playlist, feature and layer would take eleven times the corpus's memory.
+    return replace(factors, codes=corpus.derived(layer_codes)) if corpus.catalogue.is_creative else factors
+
+
+@storable
+def shared_artist_layers(corpus: Corpus) -> Layered:
+    holders = artist_layers(corpus)
+    return layered(
+        corpus,
+        [Layer(transposed_pattern(where(holders, per_entry(holders, corpus.catalogue.popularity > 0))), holders)],
+    )
 
 
 @storable

@@ -12,7 +12,7 @@ from recdb.models.base import Settings
 from recdb.models.corpus import Corpus
 from recdb.models.matrices import storable
 from recdb.models.playlists import Playlists
-from recdb.models.track_factors import Factors
+from recdb.models.track_factors import Factors, Layered
 
 
 @dataclass(frozen=True)
@@ -35,6 +35,7 @@ class TrackKnn:
             factors.candidates,
             k,
             exclude=themselves,
+            agreement=factors.agreement(tracks) if isinstance(factors, Layered) else None,
             power=self.root,
             ordered=ordered,
             threads=threads,

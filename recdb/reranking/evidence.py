@@ -11,15 +11,26 @@ from recdb.models.registry import TRACK_MODELS, custom_models
 from recdb.ranking.blend import blend
 from recdb.ranking.context import Context
 from recdb.reranking import statistics
+from recdb.reranking.genres import genres
 from recdb.reranking.latent import latent, mean_direction, unit
 from recdb.reranking.spaces import ARTISTS, TITLES, TRACKS, named_artists
+from recdb.reranking.spelling import character_runs
 
 CANDIDATES = 1300
 NEIGHBOR_COUNTS = {"cf_track": 400}
 PLAYLISTS, CLOSE_PLAYLISTS, TITLE_PLAYLISTS = 600, 250, 400
 RELATED_ARTISTS, NAMED_ARTISTS, CLUSTERS = 250, 10, 6
 # Each source's say in which tracks become candidates. They were chosen for recall; the network does the ordering.
-SAY = {"tracks": 0.25, "playlists": 0.4, "related": 0.4, "artists": 1.5, "albums": 0.5, "names": 0.5, "latent": 0.5}
+SAY = {
+    "tracks": 0.25,
+    "playlists": 0.4,
+    "related": 0.4,
+    "artists": 1.5,
+    "albums": 0.5,
+    "names": 0.5,
+    "latent": 0.5,
+    "genres": 0.4,
+}
 CUSTOM_SAY, POPULARITY_SAY = 0.5, 0.001
 
 
@@ -53,6 +64,14 @@ class Evidence:
             "names": (powered(self.named, 4), self.artists.tracks),
             "latent": (self._clusters(), self.latent.cluster_tracks),
         }
+        if corpus.catalogue.is_creative:
+            self.genres = corpus.derived(genres)
+            self.own_genres, self.related_genres = map(
+                self.genres.profile, (powered(self.sources["artists"][0], 0.5), self.related)
+            )
+            self.named_genres = self.genres.names.nearest(character_runs(queries.titles), NAMED_ARTISTS)
+            wanted = self.own_genres + self.related_genres + powered(self.named_genres, 3)
+            self.sources["genres"] = powered(wanted, 2), self.genres.tracks
         self.custom = {name: context.scores(name) for name in custom_models()}
         self.candidates = self._candidates()
 

@@ -19,13 +19,18 @@ from recdb.ext.sparse import (
     steps_from_start,
     with_values,
 )
+from recdb.ext.top_k import top_k
+from recdb.models.layers import BITS, LAYERS, layer_codes
+from recdb.models.registry import TRACK_MODELS
 from recdb.reranking import statistics
 from recdb.reranking.evidence import Evidence
 from recdb.reranking.latent import BYTE_SCALE, mean_direction, unit
+from recdb.reranking.sound import sound_columns, sounds
 from recdb.reranking.spaces import ARTISTS
 
 Columns = Iterator[np.ndarray]
 LONGEST_GAP = 6
+PROFILED_ARTISTS = 100
 
 
 class Features:
@@ -61,6 +66,8 @@ class Features:
             "latent": self.latent,
             "factors": self.factors,
         }
+        if self.corpus.catalogue.is_creative:
+            groups |= {"layers": self.layers, "sound": self.sound, "genres": self.genres}
         columns = [(name, column) for name, group in groups.items() for column in group()]
         for name, scores in self.evidence.custom.items():
             columns.append((name, self._relative(values_at(scores, self.places))))
@@ -178,6 +185,51 @@ class Features:
                 np.einsum("ij,ij->i", factors, factors) * (query @ query) + 1e-20
             )
         yield from (scores, self._relative(np.maximum(scores, 0)), cosines)
+
+    def layers(self) -> Columns:
+        """The two layered models. Of layered_cf, the part that the features add to cf_track's neighbours."""
+        cbf = self.corpus.derived(TRACK_MODELS["layered_cbf"].factors)
+        tracks = np.unique(self.seeds.indices)
+        slots, similar = self.evidence.slots, self.evidence.similar
+        for seeds in (slots, with_values(slots, self.latest.data)):
+            yield self._relative(product_at(seeds @ cbf.seeds(tracks), cbf.candidates, self.places))
+        codes = self.corpus.derived(layer_codes)
+        shared = per_entry(similar, codes[tracks]) & codes[similar.indices]
+        above_chance = np.bitwise_count(shared << 64 - BITS) - np.bitwise_count(shared >> BITS) / np.float32(LAYERS)
+        plain = self.evidence.sources["tracks"][1].to_csr()
+        yield product_at(slots, with_values(plain, plain.data * above_chance), self.places) / (
+            self._source("tracks") + 1e-9
+        )
+
+    def sound(self) -> Columns:
+        neighbors = [self.evidence.close, powered(self.evidence.by_title, 2)]
+        return sound_columns(self.corpus.derived(sounds), self.candidates, self.seeds, self.latest, neighbors)
+
+    def genres(self) -> Columns:
+        evidence, genres, at = self.evidence, self.evidence.genres, self._at("artists")
+        latest = genres.profile(top_k(self.latest, evidence.artists.of_tracks, PROFILED_ARTISTS))
+        titled = top_k(
+            powered(evidence.by_title, 3), self.corpus.derived(statistics.playlist_artists), PROFILED_ARTISTS
+        )
+        for profile in (
+            evidence.own_genres,
+            evidence.related_genres,
+            latest,
+            genres.profile(titled),
+            evidence.named_genres,
+        ):
+            yield np.sqrt(product_at(profile, genres.artists, at))
+        yield np.sqrt(product_at(evidence.own_genres, genres.artists, at, largest=True))
+        yield self._relative(self._source("genres"))
+        counts = np.diff(genres.of_artists.indptr)[at.indices]
+        yield from (counts > 0, np.log1p(counts))
+        yield self._each(
+            reduce_rows(
+                evidence.own_genres,
+                np.add,
+                values_at(evidence.related_genres, evidence.own_genres) * evidence.own_genres.data,
+            )
+        )
 
     def _source(self, name: str) -> np.ndarray:
         return product_at(*self.evidence.sources[name], self.places)

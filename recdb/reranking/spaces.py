@@ -63,7 +63,7 @@ def _rarity(features: csr_array) -> np.ndarray:
     return np.where(counts > 0, np.maximum(counts, 1) ** -0.25, 0)
 
 
-def _idf(features: csr_array) -> np.ndarray:
+def idf(features: csr_array) -> np.ndarray:
     return np.log1p(features.shape[0] / (1 + column_counts(features)))
 
 
@@ -88,9 +88,9 @@ def _artist_names(corpus: Corpus) -> Index:
     numbers, firsts = np.unique(artists, return_index=True)
     names = corpus.catalogue.table["artist_name"].take(firsts[numbers >= 0]).combine_chunks()
     runs = character_runs(pa.concat_arrays([names, pa.nulls(1, names.type)]))
-    return Index.of(runs, _idf(runs))
+    return Index.of(runs, idf(runs))
 
 
 TRACKS = Space("tracks", playlist_features.tracks, _rarity, 0.6)
 ARTISTS = Space("artists", damped_artists, _rarity, 0.8)
-TITLES = Space("titles", _title, _idf, 1.0)
+TITLES = Space("titles", _title, idf, 1.0)

@@ -5,6 +5,7 @@ from datetime import datetime
 
 from duckdb import DuckDBPyConnection
 
+from recdb.store.migrate import STORED_VIEWS
 from recdb.store.sql_files import sql
 
 
@@ -18,6 +19,7 @@ class BuildRecord:
     data_fingerprint: str
     playlists: int
     built_at: datetime
+    track: str
 
 
 def current_build(connection: DuckDBPyConnection) -> BuildRecord | None:
@@ -26,13 +28,15 @@ def current_build(connection: DuckDBPyConnection) -> BuildRecord | None:
 
 
 def data_fingerprint(connection: DuckDBPyConnection) -> str:
-    return connection.execute(sql("build/fingerprint")).fetchall()[0][0]
+    return connection.execute(sql("build/fingerprint"), {"views": STORED_VIEWS}).fetchall()[0][0]
 
 
 def training_playlists(connection: DuckDBPyConnection) -> int:
-    return connection.execute("SELECT count(*) FROM playlists WHERE NOT is_challenge AND num_tracks > 0").fetchall()[0][
-        0
-    ]
+    return connection.execute("SELECT count(*) FROM training_playlists WHERE num_tracks > 0").fetchall()[0][0]
+
+
+def has_outside_data(connection: DuckDBPyConnection) -> bool:
+    return connection.execute(sql("build/has_outside_data")).fetchall()[0][0]
 
 
 def read_options(connection: DuckDBPyConnection) -> dict[str, str]:

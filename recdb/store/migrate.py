@@ -10,8 +10,15 @@ from recdb.store.sql_files import sql
 from recdb.store.transaction import transaction
 
 # In order of dependence. They are made anew after the last migration, so changing one takes a new migration.
-STORED_VIEWS = ("track_popularity", "artist_heterogeneity", "playlist_seeds")
-STORED_MACROS = ("recdb_check_request", "recdb_head", "recdb_rows", "continue_playlist")
+STORED_MACROS = ("recdb_reads_outside", "recdb_check_request", "recdb_head", "recdb_rows", "continue_playlist")
+STORED_VIEWS = (
+    "training_playlists",
+    "track_popularity",
+    "artist_heterogeneity",
+    "playlist_seeds",
+    "loaded_genres",
+    "feature_layers",
+)
 
 
 def migrations() -> dict[int, str]:
@@ -42,5 +49,5 @@ def migrate(connection: DuckDBPyConnection, version: int) -> None:
             if number > version:
                 connection.execute(script)
                 connection.execute("INSERT INTO recdb_migrations VALUES (?, now() AT TIME ZONE 'UTC')", [number])
-        for name in STORED_VIEWS + STORED_MACROS:
+        for name in STORED_MACROS + STORED_VIEWS:
             connection.execute(sql(f"stored/{name}"))

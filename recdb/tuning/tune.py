@@ -12,6 +12,7 @@ from recdb.building.folder import models_root
 from recdb.building.loaded import current_corpus
 from recdb.building.lock import only_one
 from recdb.building.memory import for_snapshot
+from recdb.building.options import choose_track
 from recdb.building.parameters import set_parameters
 from recdb.building.recipe import Recipe
 from recdb.errors import BusyError, RecdbError
@@ -84,6 +85,7 @@ def _tune(
     path: Path, began: float, minutes: float, seed: int, resources: Resources, workers: Workers, progress: Progress
 ) -> TuningReport:
     with open_database(path, "read", for_snapshot(resources)) as connection:
+        choose_track(connection)
         recipe = replace(Recipe.of(connection, PAPER), custom_versions={})
         splitter = Splitter(current_corpus(connection, resources, progress), seed, next_pid(connection))
     searched, judging = splitter.tuning()

@@ -1,2 +1,2 @@
--- One row per training, or challenge, playlist in a range of pids.
-SELECT pid, seeds FROM playlist_seeds WHERE is_challenge = $is_challenge AND pid BETWEEN $first AND $last ORDER BY pid
+-- One row per playlist of the table `block`. The range lets DuckDB skip the other playlists' entries.
+SELECT pid, seeds FROM playlist_seeds WHERE pid BETWEEN $first AND $last AND pid IN (FROM block) ORDER BY pid

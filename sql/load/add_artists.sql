@@ -4,7 +4,8 @@ SELECT
     (SELECT coalesce(max(artist_id), -1) FROM artists) + row_number() OVER (ORDER BY min(number)),
     any_value(artist_uri),
     arg_min(artist_name, number),
-    artist_key
+    artist_key,
+    getvariable('role') = 'outside'
 FROM staged_tracks
 ANTI JOIN artists USING (artist_key)
 WHERE artist_key IS NOT NULL

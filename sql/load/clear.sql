@@ -1,4 +1,4 @@
--- Empties recdb's tables, and leaves the user's own.
+-- Empties recdb's playlists and builds. It leaves imported data, and the user's own tables.
 DELETE FROM recdb_lists;
 DELETE FROM recdb_build;
 DELETE FROM recdb_options;

@@ -6,4 +6,6 @@ SELECT
     (SELECT count(*) FROM tracks) AS tracks,
     (SELECT count(*) FROM albums) AS albums,
     (SELECT count(*) FROM artists) AS artists,
+    (SELECT count(*) FROM audio_features) AS tracks_with_features,
+    (SELECT count(DISTINCT coalesce(artist_uri, artist_name)) FROM artist_genres) AS artists_with_genres,
     (SELECT count(*) FROM recdb_lists) AS stored_lists;

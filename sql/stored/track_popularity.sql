@@ -6,6 +6,6 @@ LEFT JOIN (
     -- A repeat within one playlist is no sign of wider appeal.
     SELECT track_id, count(DISTINCT pid) AS playlists
     FROM playlist_tracks
-    WHERE pid IN (SELECT pid FROM playlists WHERE NOT is_challenge)
+    WHERE pid IN (SELECT pid FROM training_playlists)
     GROUP BY track_id
 ) AS plays USING (track_id);

@@ -1,0 +1,124 @@
+"""What the two imports share: finding files, going on past a bad one, and the report."""
+
+import os
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+
+import pyarrow as pa
+from duckdb import DuckDBPyConnection
+
+from recdb.errors import BadFileError, RecdbError
+from recdb.imports.tables import ENDINGS, Layout, WrongColumnsError, read_tables
+from recdb.ingest.sources import files_in
+from recdb.machine import Resources
+from recdb.progress import Progress
+from recdb.store.database import PathLike, database_path, open_database
+from recdb.store.sql_files import sql
+from recdb.store.transaction import transaction
+
+Loaded = Callable[[], pa.Array]
+Note = Callable[[str], None]
+
+
+@dataclass(frozen=True)
+class Coverage:
+    tracks: int
+    covered_tracks: int
+    entries: int
+    covered_entries: int
+
+    def __str__(self) -> str:
+        if not self.entries:
+            return "no tracks yet; they apply to those that are loaded later"
+        tracks = f"{self.covered_tracks:,} of {self.tracks:,} tracks ({self.covered_tracks / self.tracks:.1%})"
+        return f"{tracks} and {self.covered_entries / self.entries:.1%} of entries"
+
+
+@dataclass(frozen=True)
+class ImportReport:
+    """`rows` gave data on `subjects` distinct tracks or artists. `notes` says what was left out, and why."""
+
+    files: int
+    rows: int
+    subjects: int
+    coverage: Coverage
+    notes: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Importer:
+    """`clean` turns a file's table into rows to store, and `store` returns how many tracks or artists those were."""
+
+    layout: Layout
+    loaded_ids: str
+    covered: str
+    clean: Callable[[pa.Table, Loaded, Note], pa.Table]
+    store: Callable[[DuckDBPyConnection, pa.Table], int]
+
+    def coverage(self, connection: DuckDBPyConnection) -> Coverage:
+        statement = f"WITH covered AS MATERIALIZED ({sql(self.covered)})\n{sql('import/coverage')}"
+        return Coverage(*connection.execute(statement).fetchall()[0])
+
+    def run(
+        self, paths: PathLike | Iterable[PathLike], db: PathLike | None, resources: Resources, progress: Progress
+    ) -> ImportReport:
+        named = [Path(path) for path in ([paths] if isinstance(paths, str | os.PathLike) else paths)]
+        files = [(file, file != path) for path in named for file in self._files(path)]
+        tables, failures = [], []
+        notes: list[str] = []
+        threads = pa.cpu_count()
+        with open_database(database_path(db), "create", resources) as connection:
+            loaded = cache(lambda: connection.sql(self.loaded_ids).to_arrow_table().column(0).combine_chunks())
+            pa.set_cpu_count(resources.threads)
+            try:
+                for file, in_folder in progress.track("Reading files", files):
+                    try:
+                        tables.append(self._read(file, loaded, notes))
+                    except BadFileError as error:
+                        if in_folder and isinstance(error, WrongColumnsError):
+                            notes.append(f"Skipped {file}: it holds no {self.layout.subject}.")
+                        else:
+                            failures.append(str(error))
+            finally:
+                pa.set_cpu_count(threads)
+            if tables:
+                rows = pa.concat_tables(tables)
+                with progress.step("Storing"), transaction(connection):
+                    subjects = self.store(connection, rows)
+            for note in notes:
+                progress.note(note)
+            if failures or not tables:
+                others = [f"Nothing from there was stored; the other {len(tables)} files were."] if tables else []
+                nothing = f"No file holds {self.layout.subject}. It needs columns such as {self.layout.example}."
+                raise RecdbError("\n".join(failures + others) or nothing)
+            return ImportReport(len(tables), len(rows), subjects, self.coverage(connection), notes)
+
+    def _files(self, path: Path) -> list[Path]:
+        if not path.exists():
+            raise BadFileError(str(path), "there is no such file or folder", "Check the path.")
+        return files_in(path, ENDINGS) if path.is_dir() else [path]
+
+    def _read(self, file: Path, loaded: Loaded, notes: list[str]) -> pa.Table:
+        def note(text: str) -> None:
+            notes.append(f"{file}: {text}")
+
+        parts = []
+        for found in read_tables(file, self.layout):
+            if found.ragged:
+                count, first = len(found.ragged), min(found.ragged)[:60]
+                note(f"skipped {count:,} of its rows for having too few or too many fields, such as {first!r}.")
+            parts.append(self.clean(found.table, loaded, note))
+        rows = pa.concat_tables(parts)
+        if not len(rows):
+            raise WrongColumnsError(
+                str(file), f"none of its rows has both an id and {self.layout.subject}", "Check the file."
+            )
+        return with_source(rows, str(file).encode(errors="replace").decode())
+
+
+def with_source(rows: pa.Table, source: str) -> pa.Table:
+    return rows.append_column(
+        "source", pa.DictionaryArray.from_arrays(pa.repeat(pa.scalar(0, pa.int32()), len(rows)), [source])
+    )
