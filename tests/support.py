@@ -5,7 +5,10 @@ import subprocess
 import sys
 from pathlib import Path
 
+import duckdb
+
 import recdb
+from recdb.imports.features import SHARES
 
 RECDB = [sys.executable, "-P", "-c", "from recdb.cli import main; main()"]
 ALL_LISTS = """
@@ -67,3 +70,16 @@ def assert_each_list_alone(lists):
         for pid, uris, scores in lists:
             alone = connection.execute("SELECT track_uri, score FROM continue_playlist(?, 500)", [pid]).fetchall()
             assert alone == list(zip(uris, scores, strict=True))
+
+
+def import_made_up(seed=0):
+    """Features for every third track, and genres for every second artist."""
+    shares = ", ".join(f"hash(track_uri, '{name}', {seed}) % 1000 / 1000 AS {name}" for name in SHARES)
+    with duckdb.connect("recdb.duckdb", read_only=True) as connection:
+        connection.sql(f"SELECT track_uri, {shares} FROM tracks WHERE track_id % 3 = 0").write_csv("features.csv")
+        genres = (
+            "SELECT artist_uri, 'genre ' || artist_id % 30 || ';pop' AS genres FROM artists WHERE artist_id % 2 = 0"
+        )
+        connection.sql(genres).write_csv("genres.csv")
+    recdb.import_features("features.csv")
+    recdb.import_genres("genres.csv")

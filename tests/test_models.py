@@ -1,5 +1,7 @@
 """Every model and boost, through SQL, against the papers' formulas on dense arrays."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
 from support import playlist, query, uri, write
@@ -204,3 +206,29 @@ def test_a_list_is_short_only_when_the_catalogue_is(connection):
 )
 def test_nearest_category(titled, seeds, span, category):
     assert nearest_categories(np.array([titled]), np.array([seeds]), np.array([span])).tolist() == [category]
+
+
+def test_the_layered_models_match_their_formulas():
+    """With two features for half of the tracks. Durations are all equal, so the URIs' order layers them."""
+    recdb.load(write("a.json", list(map(playlist, range(PLAYLISTS), TRAINING, TITLES))))
+    recdb.load(write("challenge_set.json", [query(100, SEEDS, "ROCK")]))
+    lines = [f"{uri(track)},{track * 7 % 20 / 20},{60 + track * 3 % 20}" for track in range(0, TRACKS, 2)]
+    Path("features.csv").write_text("\n".join(["id,energy,tempo", *lines]))
+    recdb.import_features("features.csv")
+    recdb.build(method="popularity", store="none")
+    with recdb.connect() as opened:
+        measured = "SELECT feature, track_uri[15:]::INTEGER, layer FROM feature_layers WHERE NOT is_filled"
+        layers = {feature: np.zeros((4, TRACKS)) for feature in ("energy", "tempo", "popularity", "duration")}
+        for feature, track, layer in opened.execute(measured).fetchall():
+            layers[feature][layer - 1, track] = 1
+        contexts = (ARTISTS[:, None] * np.vstack(list(layers.values()))).reshape(-1, TRACKS)
+        agreement = 11 / 4 + sum(one.T @ one - np.outer(one.sum(0), one.sum(0)) / 4 for one in layers.values())
+        stacked = np.vstack([pairs(ALBUMS), pairs(ARTISTS), ALBUMS, ARTISTS, R, R, R, R])
+        playlists = without_self(bm25(stacked.T)[:, -4 * PLAYLISTS :] @ bm25(stacked)[-4 * PLAYLISTS :])
+        similarities = {
+            "layered_cbf": both_ways(contexts[contexts.any(axis=1)]),
+            "layered_cf": TRACK_SIMILARITIES["layered_cf"] + playlists * (agreement / (11 / 4) - 1),
+        }
+        for model, similarity in similarities.items():
+            expected = Q @ similarity.clip(0) ** PARAMETERS.of(model, CATEGORY)["power"] * (1 - Q)
+            np.testing.assert_allclose(scores_of(opened, f"candidates(seeds(100), '{model}')"), expected, rtol=1e-4)

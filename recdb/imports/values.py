@@ -25,7 +25,7 @@ def text(column: pa.ChunkedArray) -> pa.Array:
 
 
 def uris(table: pa.Table, keys: tuple[str, ...], kind: str, loaded: Callable[[], pa.Array]) -> pa.Array:
-    """From whichever of the key columns has most ids. One that is not Spotify's counts if it is `loaded`."""
+    """From the key column that has most ids, then from the others. One that is not Spotify's counts if it is `loaded`."""
 
     def parsed(column: pa.ChunkedArray) -> pa.Array:
         given = text(column)
@@ -37,7 +37,10 @@ def uris(table: pa.Table, keys: tuple[str, ...], kind: str, loaded: Callable[[],
     columns = [table[key] for key in keys if key in table.column_names]
     if len(columns) > 1:
         columns.sort(key=lambda column: parsed(column[:SAMPLED_ROWS]).null_count)
-    return parsed(columns[0]) if columns else pa.nulls(len(table), pa.string())
+    found = parsed(columns[0]) if columns else pa.nulls(len(table), pa.string())
+    for other in columns[1:] if found.null_count else ():
+        found = pc.coalesce(found, parsed(other))
+    return found
 
 
 def numbers(column: pa.ChunkedArray, whole: bool) -> np.ndarray:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import csr_array
 
-from recdb.ext.sparse import in_parts, normalized, per_entry, with_values
+from recdb.ext.sparse import in_parts, normalized, with_values
 from recdb.models.corpus import Corpus
 from recdb.models.layers import FEATURES
 from recdb.models.matrices import storable
@@ -48,7 +48,7 @@ def sounds(corpus: Corpus) -> Sounds:
 def sound_columns(
     found: Sounds, candidates: csr_array, seeds: csr_array, recent: csr_array, neighbors: list[csr_array]
 ) -> Iterator[np.ndarray]:
-    """How far each candidate is from the seeds, feature by feature, and from the latest seeds and other playlists."""
+    """How far each candidate is from the seeds, the latest seeds and other playlists."""
     values, known = found.values[candidates.indices], found.known[candidates.indices].astype(np.float32)
     own, own_known = found.values[seeds.indices], found.known[seeds.indices].astype(np.float32)
 
@@ -63,11 +63,10 @@ def sound_columns(
     variances = (sums(seeds, own**2) + 2 * PRIOR_TRACKS) / (counts + PRIOR_TRACKS) - means**2 + 0.1
     # How much likelier the value is among these seeds than among all tracks; 0 for one that is not known.
     fits = known * (values**2 - (values - each(means)) ** 2 / each(variances) - each(np.log(variances))) / 2
-    yield from np.clip(fits, -3, 3).T
+    # Only sums: given a track's values one by one, the network learns tracks by heart.
     yield fits.sum(axis=1)
-    yield from values.T
+    yield values[:, FEATURES.index("popularity")]
     yield from known[:, [FEATURES.index("energy"), FEATURES.index("popularity")]].T
-    yield per_entry(candidates, np.log(counts[:, FEATURES.index("energy")]))
     latest = sums(recent, own) / (sums(recent, own_known) + PRIOR_TRACKS)
     for centre in (latest, *(normalized(weights, 1) @ found.playlists for weights in neighbors)):
         centres = each(centre)

@@ -11,7 +11,9 @@ SELECT md5(concat_ws(
     ),
     (SELECT sum(hash(artist_id, genre)) FROM loaded_genres),
     (
-        SELECT sum(hash(sql)) FROM duckdb_views()
+        -- DuckDB reorders the names after an EXCLUDE each time it saves a view.
+        SELECT sum(hash(regexp_replace(sql, 'EXCLUDE \([^)]*\)', '', 'g'), list_sort(regexp_extract_all(sql, '\w+'))))
+        FROM duckdb_views()
         WHERE database_name = current_database() AND view_name IN (SELECT unnest($views::VARCHAR[]))
     )
 ));
