@@ -70,40 +70,43 @@ def usual_script(folder: Path, output: Path) -> dict[str, float]:
 
 
 def command(*arguments: object) -> np.ndarray:
-    """Seconds and peak GiB."""
+    """Seconds and peak GiB. The command's own account of its steps goes to standard error."""
     started = time.perf_counter()
-    process = subprocess.Popen([RECDB, *map(str, arguments)], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    process = subprocess.Popen([RECDB, *map(str, arguments)], stdout=subprocess.DEVNULL)
     _, status, usage = os.wait4(process.pid, 0)
     if status:
         raise SystemExit(f"recdb {arguments[0]} failed")
     return np.array([time.perf_counter() - started, usage.ru_maxrss / 2**20])
 
 
+def gigabytes(path: Path) -> float:
+    return sum(file.stat().st_size for file in [path, *path.rglob("*")] if file.is_file()) / 1e9
+
+
 def main(
     playlists: int = 100_000,
     folder: Annotated[Path | None, typer.Option(help="An MPD folder to use instead.")] = None,
+    peers: Annotated[bool, typer.Option(help="Run the usual script too. Without it, the corpus is gzipped.")] = True,
 ) -> None:
     warnings.simplefilter("ignore")
     with TemporaryDirectory() as name:
         scratch = Path(name)
         if folder is None:
-            write_mpd(folder := scratch / "mpd", playlists, indent=4)
-        os.environ["RECDB_DB"], output = str(scratch / "recdb.duckdb"), scratch / "submission.csv.gz"
+            write_mpd(folder := scratch / "mpd", playlists, indent=4 * peers, compress=not peers)
+        database, output = scratch / "recdb.duckdb", scratch / "submission.csv.gz"
+        os.environ["RECDB_DB"] = str(database)
         load = command("load", folder, "--no-build")
-        jobs = {"load": ("load --no-build", [load])}
+        jobs = {"load": ("load --no-build", [load], gigabytes(database))}
         for peer, method in (("als", "rerank"), ("rp3beta", "paper")):
-            steps = [
-                load,
-                command("build", "--method", method, "--store", "challenge"),
-                command("export-submission", output),
-            ]
-            jobs[peer] = (f"--method {method}", steps)
-        usual = usual_script(folder, output)
-    print("| recdb | Time | Peak memory | Usual script | Time | Lead |")
-    for peer, (label, steps) in jobs.items():
+            steps = [load, command("build", "--method", method, "--store", "challenge")]
+            steps.append(command("export-submission", output))
+            jobs[peer] = (f"--method {method}", steps, gigabytes(scratch / "recdb.duckdb.models"))
+        usual = usual_script(folder, output) if peers else {}
+    print("| recdb | Time | Peak memory | On disk |" + " Usual script | Time | Lead |" * peers)
+    for peer, (label, steps, disk) in jobs.items():
         seconds, memory = np.sum(steps, axis=0)[0], np.max(steps, axis=0)[1]
-        ours = f"{label} | {seconds:.0f} s | {memory:.1f} GiB"
-        print(f"| {ours} | {peer} | {usual[peer]:.0f} s | {usual[peer] / seconds:.1f}x |")
+        theirs = f" {peer} | {usual[peer]:.1f} s | {usual[peer] / seconds:.2f}x |" if peers else ""
+        print(f"| {label} | {seconds:.1f} s | {memory:.2f} GiB | {disk:.2f} GB |{theirs}")
 
 
 if __name__ == "__main__":

@@ -7,7 +7,7 @@ import duckdb
 from duckdb import DuckDBPyConnection
 
 from recdb.building.fitted import Fitted
-from recdb.building.folder import ModelFolder, Snapshot
+from recdb.building.folder import ModelFolder
 from recdb.building.loaded import LoadedBuild
 from recdb.errors import RecdbError
 from recdb.machine import Resources
@@ -83,13 +83,14 @@ def _neighbor_views(models: LoadedBuild) -> list[str]:
             raise RecdbError(f"The method {fitted.method} has no track neighbours. knn() gives any model's.")
     except RecdbError as error:
         return [f"CREATE MACRO recdb_no_neighbors() AS error({literal(str(error))})", sql("live/no_neighbors")]
-    counts = ", ".join(f"({literal(model)}, {k})" for model, k in fitted.neighbor_counts.items())
+    counts = ", ".join(
+        f"({literal(model)}, {k}, {folder.stored_tracks(model)})" for model, k in fitted.neighbor_counts.items()
+    )
     files = literal(pattern(folder.path / "neighbors") + "/*/*.parquet")
     tracks = f"read_parquet({literal(pattern(folder.catalogue_file))}, file_row_number = true)"
-    stored = folder.read(Snapshot).stored_tracks
     return [
-        f"CREATE MACRO recdb_neighbor_models() AS TABLE FROM (VALUES {counts}) AS models(model, k)",
+        f"CREATE MACRO recdb_neighbor_models() AS TABLE FROM (VALUES {counts}) AS models(model, k, stored)",
         f"CREATE MACRO recdb_neighbor_files() AS TABLE FROM read_parquet({files}, hive_partitioning = false)",
-        f"CREATE MACRO recdb_rare_tracks() AS TABLE FROM {tracks} WHERE file_row_number >= {stored}",
+        f"CREATE MACRO recdb_track_numbers() AS TABLE SELECT track_id, file_row_number AS number FROM {tracks}",
         sql("live/neighbors"),
     ]

@@ -11,12 +11,20 @@ def uris_of(texts: pa.Array, kind: str) -> pa.Array:
     prefix = f"spotify:{kind}:"
     # Nearly every file has one plain form, and a regular expression would take longer than reading it.
     ids = pc.utf8_slice_codeunits(texts, len(prefix)) if pc.all(pc.starts_with(texts, prefix)).as_py() else texts
-    if not pc.all(pc.and_(pc.equal(pc.binary_length(ids), ID_LENGTH), pc.ascii_is_alnum(ids))).as_py():
+    if not _are_bare(ids):
         uri = rf"spotify:(?:user:[^:]+:)?{kind}:"
         link = rf"(?:https?://)?(?:open|play|api)\.spotify\.com/(?:[^/?#]+/)*{kind}s?/"
         pattern = rf"^\s*'?(?i:{uri}|{link})?(?P<id>[0-9A-Za-z]{{{ID_LENGTH}}})(?:[/?#]\S*)?\s*$"
         ids = pc.struct_field(pc.extract_regex(texts, pattern), "id")
     return pc.binary_join_element_wise(prefix, ids, "")
+
+
+def _are_bare(ids: pa.Array) -> bool:
+    if not pc.all(pc.equal(pc.binary_length(ids), ID_LENGTH)).as_py():
+        return False
+    # Python tests all the bytes in a tenth of the time that Arrow takes for each text.
+    joined = pc.binary_join(pa.ListArray.from_arrays([0, len(ids) - ids.null_count], ids.drop_null()), "")
+    return joined.cast(pa.binary())[0].as_py().isalnum()
 
 
 def id_of(uri: str) -> str:

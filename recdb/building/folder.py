@@ -14,12 +14,13 @@ from recdb.files import replacing
 from recdb.store.parquet import is_written
 
 TRACKS_PER_BLOCK = 2048
+PLAIN_ROW = 300
 Record = TypeVar("Record")
 
 
 @dataclass(frozen=True)
 class Snapshot:
-    """How many blocks of seeds each group has, how many tracks get stored neighbours, and what describes tracks."""
+    """Each group's blocks of seeds, the most tracks that get stored neighbours, and the files that describe tracks."""
 
     seed_blocks: dict[str, int]
     stored_tracks: int
@@ -60,9 +61,14 @@ class ModelFolder:
     def seed_files(self, group: str) -> list[Path]:
         return [self.seed_file(group, block) for block in range(self.read(Snapshot).seed_blocks[group])]
 
+    def stored_tracks(self, model: str) -> int:
+        """How many of the most played tracks have rows in the model's table. Long rows leave room for fewer."""
+        most, k = self.read(Snapshot).stored_tracks, self.read(Fitted).neighbor_counts[model]
+        return min(most, max(TRACKS_PER_BLOCK, most * PLAIN_ROW // k))
+
     def neighbor_files(self, model: str) -> dict[Path, slice]:
         """Each block of a model's table, with the range of track numbers that it covers."""
-        size, end = TRACKS_PER_BLOCK, self.read(Snapshot).stored_tracks
+        size, end = TRACKS_PER_BLOCK, self.stored_tracks(model)
         return {
             self.path / "neighbors" / model / f"{start // size:05}.parquet": slice(start, min(start + size, end))
             for start in range(0, end, size)

@@ -13,7 +13,7 @@ from scipy.sparse import csr_array
 
 from recdb.building.fitted import Fitted
 from recdb.building.folder import ModelFolder, Snapshot
-from recdb.building.memory import matrix_budget, require_memory
+from recdb.building.memory import largest_kept, matrix_budget, require_memory
 from recdb.building.recipe import MODEL_VERSION, Recipe
 from recdb.building.snapshot import write_snapshot
 from recdb.errors import RecdbError
@@ -77,7 +77,7 @@ class LoadedBuild:
         with self.folder.reading():
             catalogue, playlists = store.load(CORPUS, CorpusArrays) if store.has(CORPUS) else read_snapshot(self.folder)
         budget = matrix_budget(self._resources, playlists.places.nnz, catalogue.size)
-        matrices = Matrices(budget, store, self._writes, self.folder.reading)
+        matrices = Matrices(budget, store, self._writes * largest_kept(playlists.places.nnz), self.folder.reading)
         return Corpus(catalogue, playlists, neighbor_counts, self._read_neighbors, self._resources.threads, matrices)
 
     def _read_neighbors(self, corpus: Corpus, model: str) -> csr_array:

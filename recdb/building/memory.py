@@ -27,6 +27,11 @@ def matrix_budget(resources: Resources, entries: int, tracks: int) -> float:
     return max(needed, min(2 * GIB, resources.memory - _working(resources, entries, tracks)))
 
 
+def largest_kept(entries: int) -> float:
+    """Past this a matrix is derived when it is needed. Only layered_cf's is, which would take a third of the disk."""
+    return max(GIB, 20 * entries)
+
+
 def for_snapshot(resources: Resources) -> Resources:
     return resources.with_duckdb_memory(2 * GIB)
 

@@ -25,7 +25,7 @@ def text(column: pa.ChunkedArray) -> pa.Array:
 
 
 def uris(table: pa.Table, keys: tuple[str, ...], kind: str, loaded: Callable[[], pa.Array]) -> pa.Array:
-    """From the key column that has most ids, then from the others. One that is not Spotify's counts if it is `loaded`."""
+    """From the key column with most ids, then from the others. An id of another kind counts if it is `loaded`."""
 
     def parsed(column: pa.ChunkedArray) -> pa.Array:
         given = text(column)

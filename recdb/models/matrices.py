@@ -22,7 +22,7 @@ def storable(make: Make) -> Make:
 
 
 class Matrices:
-    """`kept` is a build's store. With `writes`, every storable value goes there; without, it is only read.
+    """`kept` is a build's store. Storable values of up to `largest_kept` bytes are added to it.
 
     Beyond `budget` bytes, the values that were used longest ago leave memory, and are mapped when they are next needed.
     """
@@ -31,12 +31,12 @@ class Matrices:
         self,
         budget: float = np.inf,
         kept: ArrayStore | None = None,
-        writes: bool = False,
+        largest_kept: float = 0,
         reading: Callable[[], AbstractContextManager[None]] = nullcontext,
     ) -> None:
         self.budget = budget
         self.lock = RLock()
-        self._kept, self._writes, self._reading, self._spilled = kept, writes, reading, ArrayStore()
+        self._kept, self._largest_kept, self._reading, self._spilled = kept, largest_kept, reading, ArrayStore()
         self._values: dict[Key, Any] = {}
         self._sizes: dict[Key, dict[int, int]] = {}
         self._last_used: dict[Key, int] = {}
@@ -65,7 +65,7 @@ class Matrices:
         store = self._holder(name)
         if store is None:
             value = make(source, *arguments)
-            if self._kept is None or not self._writes:
+            if self._kept is None or sum(array_sizes(value).values()) >= self._largest_kept:
                 return value
             self._kept.save(name, value)
             store = self._kept

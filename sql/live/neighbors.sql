@@ -8,7 +8,8 @@ WITH lists AS (
     UNION ALL
     SELECT model, track_id, track_uri, knn(model, track_id, k) AS nearest
     FROM recdb_neighbor_models(), tracks
-    WHERE track_id IN (SELECT track_id FROM recdb_rare_tracks())
+    JOIN recdb_track_numbers() USING (track_id)
+    WHERE number >= stored
 )
 SELECT
     model,
