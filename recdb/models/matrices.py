@@ -12,6 +12,8 @@ from recdb.store.arrays import ArrayStore, array_sizes
 
 Make = TypeVar("Make", bound=Callable[..., Any])
 Key = tuple[Callable[..., Any], tuple[Hashable, ...]]
+# Making a matrix can take twice its size, so the others give way first.
+SHARE_WHILE_MAKING = 0.5
 _STORABLE: set[Callable[..., Any]] = set()
 
 
@@ -49,9 +51,9 @@ class Matrices:
             return value
         with self.lock:
             if key not in self._values and make in _STORABLE:
-                self._make_room()
                 self._values[key] = self._stored_or_made(key, source)
                 self._sizes[key] = array_sizes(self._values[key])
+                self._shrink_to(self.budget, spared=key)
             elif key not in self._values:
                 self._values[key] = make(source, *arguments)
             return self._values[key]
@@ -64,6 +66,7 @@ class Matrices:
         (make, arguments), name = key, _name(key)
         store = self._holder(name)
         if store is None:
+            self._shrink_to(SHARE_WHILE_MAKING * self.budget)
             value = make(source, *arguments)
             if self._kept is None or sum(array_sizes(value).values()) >= self._largest_kept:
                 return value
@@ -75,9 +78,12 @@ class Matrices:
     def _holder(self, name: str) -> ArrayStore | None:
         return next((store for store in (self._kept, self._spilled) if store and store.has(name)), None)
 
-    def _make_room(self) -> None:
-        while sum({at: size for sizes in self._sizes.values() for at, size in sizes.items()}.values()) > self.budget:
-            oldest = min(self._sizes, key=self._last_used.__getitem__)
+    def _resident(self) -> int:
+        return sum({address: size for sizes in self._sizes.values() for address, size in sizes.items()}.values())
+
+    def _shrink_to(self, size: float, spared: Key | None = None) -> None:
+        while (others := [key for key in self._sizes if key != spared]) and self._resident() > size:
+            oldest = min(others, key=self._last_used.__getitem__)
             if self._holder(_name(oldest)) is None:
                 self._spilled.save(_name(oldest), self._values[oldest])
             del self._values[oldest], self._sizes[oldest]

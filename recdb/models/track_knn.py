@@ -14,6 +14,9 @@ from recdb.models.matrices import storable
 from recdb.models.playlists import Playlists
 from recdb.models.track_factors import Factors, Layered
 
+# Their contexts are weighed together, and a much played track has thousands.
+TRACKS_AT_ONCE = 2048
+
 
 @dataclass(frozen=True)
 class TrackKnn:
@@ -28,6 +31,9 @@ class TrackKnn:
 
     def compute(self, corpus: Corpus, tracks: np.ndarray, k: int, ordered: bool = False, threads: int = 1) -> csr_array:
         """The k nearest other tracks of each track, from the kernel."""
+        if len(tracks) > TRACKS_AT_ONCE:
+            runs = np.array_split(tracks, -(-len(tracks) // TRACKS_AT_ONCE))
+            return vstack([self.compute(corpus, run, k, ordered, threads) for run in runs], format="csr")
         factors = corpus.derived(self.factors)
         themselves = one_per_row(tracks, corpus.catalogue.size)
         return top_k(

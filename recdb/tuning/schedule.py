@@ -94,17 +94,20 @@ class Searches:
     def run(self, stage: str, parameters: Parameters, progress: Progress) -> Iterator[tuple[Search, list[Entry], int]]:
         """Each search as it finishes, with the parameters that it found and its number of trials."""
         searches = [search for search in self._pending if search.stage == stage]
-        attempts = (Attempt(search, parameters, self._claim(search), self._seed) for search in searches)
-        results = self._workers.run(attempt, attempts, Parcel(self._searched, self._pack, open_searched))
+        self._pending = [search for search in self._pending if search.stage != stage]
+        # A first trial takes as long as it must, so each stage has a deadline that leaves the later ones their share.
+        shares = [sum(search.share for search in group) for group in (searches, self._pending)]
+        deadline = time.monotonic() + (self._deadline - time.monotonic()) * shares[0] / max(sum(shares), 1)
+
+        def attempts() -> Iterator[Attempt]:
+            for place, search in enumerate(searches):
+                share = self._workers.slots * search.share / sum(later.share for later in searches[place:])
+                yield Attempt(search, parameters, (deadline - time.monotonic()) * min(1, share), self._seed)
+
+        results = self._workers.run(attempt, attempts(), Parcel(self._searched, self._pack, open_searched))
         for _ in progress.track(f"Tuning {stage}", searches):
             finished, (entries, trials) = next(results)
             yield finished.search, entries, trials
-
-    def _claim(self, search: Search) -> float:
-        """The search's share of the time that is left, so that a slow one shortens all the later ones alike."""
-        share = search.share / sum(other.share for other in self._pending)
-        self._pending.remove(search)
-        return (self._deadline - time.monotonic()) * min(1, self._workers.slots * share)
 
     def _pack(self) -> tuple[Path, list[Path]]:
         split, store = self._searched.split, FolderStore(self._folder)

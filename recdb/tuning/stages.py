@@ -6,18 +6,20 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 from scipy.sparse import csr_array
 
-from recdb.models.parameters import CLUSTERS, Entry, Parameters
+from recdb.models.corpus import Corpus
+from recdb.models.parameters import CLUSTERS, LARGE_CORPUS, Entry, Parameters
 from recdb.models.registry import MODELS, PLAYLIST_MODELS, TRACK_MODELS
 from recdb.models.split import Split
 from recdb.ranking.boosts import BOOSTS
 from recdb.ranking.context import Context
 from recdb.ranking.ensemble import candidates, ensemble
 from recdb.ranking.metrics import ndcg
+from recdb.ranking.ranker import Ranker
 from recdb.tuning.search import Dimension, maximize
 
 MOST_NEIGHBORS = 2000
-# A trial holds that many neighbours of each seed at once.
-MOST_SEEDS = 25_000
+# More would make a trial take seconds.
+MOST_SEEDS = 50_000
 FEWEST_QUERIES = 20
 # A cluster with this many queries moves half way, on a log scale, from its category's weights to those found for it.
 HALF_TRUST = 200
@@ -59,21 +61,36 @@ class _Remembering(Context):
 
     remembered: dict[str, csr_array] = field(default_factory=dict)
 
+    def scores(self, model: str) -> csr_array:
+        return _in_blocks(self, lambda block, _: block.scores(model))
+
     def normalized_scores(self, model: str) -> csr_array:
         if model not in self.remembered:
             self.remembered[model] = super().normalized_scores(model)
         return self.remembered[model]
 
 
+def _in_blocks(context: Context, step: Callable[[Context, np.ndarray], csr_array]) -> csr_array:
+    """All the seeds' neighbours at once would take gigabytes."""
+    return Ranker(context.corpus, context.parameters).on_one_thread().run(context.queries, step)
+
+
+def _worth_trying(corpus: Corpus, parameters: Parameters) -> list[str]:
+    """On a large corpus, the table of a track model that no category uses would take minutes of the budget."""
+    unused = {model for model in TRACK_MODELS if not any(parameters.values[model]["weight"])}
+    return [model for model in MODELS if len(corpus.playlists) < LARGE_CORPUS or model not in unused]
+
+
 def plan(split: Split, parameters: Parameters) -> dict[str, list[Search]]:
     """The searches of each stage. Those of one stage do not depend on each other."""
-    queries = split.queries
+    queries, with_settings = split.queries, TRACK_MODELS | PLAYLIST_MODELS
+    models = [model for model in _worth_trying(split.corpus, parameters) if model in with_settings]
     stages: dict[str, list[Search]] = {"models": [], "weights": [], "clusters": [], "boosts": []}
     for category in np.unique(queries.categories).tolist():
         rows = queries.categories == category
         if rows.sum() < FEWEST_QUERIES:
             continue
-        for model in (*TRACK_MODELS, *PLAYLIST_MODELS):
+        for model in models:
             if (queries.titled if model.startswith("title") else queries.sizes)[rows].any():
                 stages["models"].append(Search("models", category, model, 1))
         stages["weights"].append(Search("weights", category, "all", 8))
@@ -125,7 +142,9 @@ def _model(context: Context, model: str) -> Stage:
 
 def _weights(context: Context, _: str) -> Stage:
     """A model that scores nothing for these queries keeps its weight, since the search could learn nothing of it."""
-    scoring = [model for model in MODELS if context.normalized_scores(model).nnz]
+    scoring = [
+        model for model in _worth_trying(context.corpus, context.parameters) if context.normalized_scores(model).nnz
+    ]
     return [Dimension(model, "weight", 0, 100, curve=2) for model in scoring], ensemble
 
 
@@ -142,13 +161,13 @@ def _boosts(context: Context, _: str) -> Stage:
             dimensions += [Dimension(boost.name, "weight", *BOOST_WEIGHTS[boost.name]), *_ranged(context, boost.name)]
     blended = ensemble(context)
 
-    def boosted(trial: Context) -> csr_array:
-        ranking = blended
+    def boosted(trial: Context, rows: np.ndarray) -> csr_array:
+        ranking = blended[rows]
         for boost in BOOSTS:
             ranking = boost(trial, ranking)
         return ranking
 
-    return dimensions, boosted
+    return dimensions, lambda trial: _in_blocks(trial, boosted)
 
 
 def _ranged(context: Context, part: str) -> list[Dimension]:

@@ -32,8 +32,8 @@ from recdb.tuning.schedule import Searches
 from recdb.tuning.stages import FEWEST_QUERIES, plan
 from recdb.workers import Workers, start_workers
 
-# What is left of the budget judges the result.
-SEARCH_SHARE = 0.95
+# Judging the result takes a few times as long as reading the corpus did, and gets from a twentieth to half the budget.
+JUDGING_PER_PREPARING, JUDGING_SHARES = 3, np.array([0.05, 0.5])
 BEFORE, AFTER = "before", "tuned"
 
 
@@ -100,7 +100,8 @@ def _tune(
     with only_one("tuning", path):
         file = models_root(path) / "tuning.json"
         state = _resumed(file, f"{recipe.build_id}/{seed}", progress)
-        deadline = began - state.seconds + 60 * minutes * SEARCH_SHARE
+        judging_seconds = np.clip(JUDGING_PER_PREPARING * (time.monotonic() - began), *(60 * minutes * JUDGING_SHARES))
+        deadline = began - state.seconds + 60 * minutes - judging_seconds
         progress.note(f"Searching for up to {max(deadline - time.monotonic(), 0) / 60:.1f} minutes.")
         began -= state.seconds
         with Searches(searched, stages, state.found, deadline, seed, workers) as searches:
