@@ -436,6 +436,7 @@ def tune(
     db: Database = DEFAULT_DATABASE,
     minutes: Annotated[float, typer.Option(metavar="N", help="The time budget.")] = 10,
     seed: Seed = 0,
+    track: Tracked = None,
     threads: Threads = None,
     memory_limit: Memory = None,
     scheduler: Scheduler = None,

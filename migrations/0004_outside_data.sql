@@ -12,6 +12,9 @@ ALTER TABLE albums ADD COLUMN outside_only BOOLEAN DEFAULT false;
 -- 'creative' if the build read outside data.
 ALTER TABLE recdb_build ADD COLUMN track VARCHAR DEFAULT 'main';
 
+-- 'creative' if tuning found the value with outside data, so that only such builds may use it.
+ALTER TABLE parameters ADD COLUMN track VARCHAR DEFAULT 'main';
+
 -- One row per track URI, loaded or not, in Spotify's units.
 CREATE TABLE audio_features (
     track_uri VARCHAR NOT NULL,

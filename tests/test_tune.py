@@ -3,7 +3,7 @@ import time
 from pathlib import Path
 
 import pytest
-from support import ALL_LISTS, rows, run
+from support import ALL_LISTS, import_made_up, rows, run
 
 import recdb
 from recdb.building.loaded import current_corpus
@@ -142,3 +142,12 @@ def test_bad_parameter_files_change_nothing(db, text, cause):
 
 def test_large_corpora_get_the_authors_parameters():
     assert Parameters.defaults(1_000_000).values["cf_track"]["k"][1:4] == [500, 1800, 1700]
+
+
+def test_what_was_tuned_on_outside_data_stays_off_the_main_track(copy, few_trials):
+    Path("bad.toml").write_text(CRIPPLED)
+    recdb.load_parameters("bad.toml")
+    recdb.build(method="paper", store="none")
+    import_made_up()
+    assert recdb.tune().adopted
+    assert not recdb.build(track="main").changed

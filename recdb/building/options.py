@@ -7,7 +7,7 @@ from duckdb import DuckDBPyConnection
 
 from recdb.errors import RecdbError
 from recdb.ranking.methods import DEFAULT_METHOD, check_method
-from recdb.store.builds import has_outside_data, read_options, write_options
+from recdb.store.builds import read_options, track_of, write_options
 from recdb.store.database import LOCK_WAIT_SECONDS, open_database
 
 # The groups of playlists whose lists each choice stores, in the order in which they are ranked.
@@ -50,7 +50,7 @@ def choose_track(connection: DuckDBPyConnection, track: str | None = None) -> No
 def is_creative(connection: DuckDBPyConnection) -> bool:
     """Whether the chosen track has the creative models. Only outside data puts a submission in the creative track."""
     [(track,)] = connection.execute("SELECT getvariable('recdb_track')").fetchall()
-    return track == "creative" or has_outside_data(connection)
+    return "creative" in (track, track_of(connection))
 
 
 def keep_options(path: Path, given: dict[str, str], patience: float = LOCK_WAIT_SECONDS) -> None:

@@ -16,7 +16,7 @@ from recdb.models.limits import LIMITS
 from recdb.models.parameters import Entry, Parameters, entries_of
 from recdb.models.registry import BUILT_IN, MODELS
 from recdb.ranking.methods import OTHER_PARTS
-from recdb.store.builds import training_playlists
+from recdb.store.builds import track_of, training_playlists
 from recdb.store.database import PathLike, database_path, open_database
 from recdb.store.transaction import transaction
 
@@ -26,7 +26,10 @@ PREFACE = "# recdb parameters. A list has one value per category, 1 to 10; a sin
 
 def standing_parameters(connection: DuckDBPyConnection, playlists: int | None = None) -> Parameters:
     """The defaults for the corpus's size and the chosen track, with what the table `parameters` sets."""
-    entries = connection.execute("SELECT part, name, category, value FROM parameters ORDER BY ALL").fetchall()
+    query = (
+        "SELECT part, name, category, value FROM parameters WHERE track IN ('main', ?) ORDER BY track DESC, 1, 2, 3, 4"
+    )
+    entries = connection.execute(query, [track_of(connection)]).fetchall()
     if fault := _fault(entries):
         raise RecdbError(f"The table parameters is not valid: {fault}. Correct it, or run `recdb parameters --reset`.")
     size = training_playlists(connection) if playlists is None else playlists
@@ -45,11 +48,11 @@ def usable_parameters(connection: DuckDBPyConnection) -> Parameters:
     return parameters
 
 
-def set_parameters(connection: DuckDBPyConnection, entries: Iterable[Entry]) -> None:
-    """Replace the table's rows. Call it within a transaction."""
-    connection.execute("DELETE FROM parameters")
+def set_parameters(connection: DuckDBPyConnection, entries: Iterable[Entry], track: str = "main") -> None:
+    """Replace the table's rows; for the creative track, only those that lie over the others. It needs a transaction."""
+    connection.execute("DELETE FROM parameters WHERE track IN ('creative', ?)", [track])
     connection.register("given_parameters", entry_table(entries))
-    connection.execute("INSERT INTO parameters FROM given_parameters")
+    connection.execute("INSERT INTO parameters SELECT *, ? FROM given_parameters", [track])
 
 
 def entry_table(entries: Iterable[Entry]) -> pa.Table:

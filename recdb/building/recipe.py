@@ -9,7 +9,7 @@ from duckdb import DuckDBPyConnection
 from recdb.building.options import is_creative
 from recdb.building.parameters import usable_parameters
 from recdb.models.registry import custom_models
-from recdb.store.builds import data_fingerprint, has_outside_data
+from recdb.store.builds import data_fingerprint, track_of
 
 # Raise it when the same data and parameters start to give other lists, so that older builds count as out of date.
 MODEL_VERSION = 2
@@ -28,7 +28,7 @@ class Recipe:
     @classmethod
     def of(cls, connection: DuckDBPyConnection, method: str) -> "Recipe":
         versions = {name: model.version for name, model in custom_models().items()}
-        parameters, track = usable_parameters(connection).values, "creative" if has_outside_data(connection) else "main"
+        parameters, track = usable_parameters(connection).values, track_of(connection)
         return cls(
             data_fingerprint(connection), method, parameters, versions, MODEL_VERSION, is_creative(connection), track
         )

@@ -9,7 +9,7 @@ from recdb.building.folder import ModelFolder
 from recdb.building.options import choose_track, is_creative, standing_options
 from recdb.building.parameters import standing_parameters
 from recdb.building.recipe import MODEL_VERSION, Recipe
-from recdb.store.builds import BuildRecord, current_build, data_fingerprint, has_outside_data
+from recdb.store.builds import BuildRecord, current_build, data_fingerprint, track_of
 from recdb.store.database import PathLike, database_path, open_database
 from recdb.store.sql_files import sql
 
@@ -45,7 +45,7 @@ def reasons_to_build(connection: DuckDBPyConnection, path: Path) -> list[str]:
     if built is None:
         return ["Nothing is built yet."]
     choose_track(connection)
-    track = "creative" if has_outside_data(connection) else "main"
+    track = track_of(connection)
     changed = built.data_fingerprint != data_fingerprint(connection)
     reasons = {
         f"The playlists{' or imports' * (track == 'creative')} have changed since the build.": changed

@@ -35,8 +35,9 @@ def training_playlists(connection: DuckDBPyConnection) -> int:
     return connection.execute("SELECT count(*) FROM training_playlists WHERE num_tracks > 0").fetchall()[0][0]
 
 
-def has_outside_data(connection: DuckDBPyConnection) -> bool:
-    return connection.execute(sql("build/has_outside_data")).fetchall()[0][0]
+def track_of(connection: DuckDBPyConnection) -> str:
+    """The challenge's track for a build on this connection: creative only if it finds outside data."""
+    return "creative" if connection.execute(sql("build/has_outside_data")).fetchall()[0][0] else "main"
 
 
 def read_options(connection: DuckDBPyConnection) -> dict[str, str]:

@@ -33,7 +33,7 @@ from recdb.tuning.stages import FEWEST_QUERIES, plan
 from recdb.workers import Workers, start_workers
 
 # Judging the result takes a few times as long as reading the corpus did, and gets from a twentieth to half the budget.
-JUDGING_PER_PREPARING, JUDGING_SHARES = 3, np.array([0.05, 0.5])
+JUDGING_PER_PREPARING, JUDGING_SHARES = 4, np.array([0.05, 0.5])
 BEFORE, AFTER = "before", "tuned"
 
 
@@ -64,6 +64,7 @@ def tune(
     *,
     minutes: float = 10,
     seed: int = 0,
+    track: str | None = None,
     threads: int | None = None,
     memory_limit: str | None = None,
     scheduler: str | None = None,
@@ -78,14 +79,21 @@ def tune(
     began, path, resources = time.monotonic(), database_path(db), Resources.of(threads, memory_limit)
     refuse_custom_models(scheduler)
     with start_workers(resources.threads, scheduler) as workers:
-        return _tune(path, began, minutes, seed, resources, workers, progress)
+        return _tune(path, began, minutes, seed, track, resources, workers, progress)
 
 
 def _tune(
-    path: Path, began: float, minutes: float, seed: int, resources: Resources, workers: Workers, progress: Progress
+    path: Path,
+    began: float,
+    minutes: float,
+    seed: int,
+    track: str | None,
+    resources: Resources,
+    workers: Workers,
+    progress: Progress,
 ) -> TuningReport:
     with open_database(path, "read", for_snapshot(resources)) as connection:
-        choose_track(connection)
+        choose_track(connection, track)
         recipe = replace(Recipe.of(connection, PAPER), custom_versions={})
         splitter = Splitter(current_corpus(connection, resources, progress), seed, next_pid(connection))
     searched, judging = splitter.tuning()
@@ -125,7 +133,7 @@ def _tune(
         with connection, transaction(connection):
             record_run(connection, "tune", evaluation, tuned)
             if adopted:
-                set_parameters(connection, entries_of(tuned.values))
+                set_parameters(connection, entries_of(tuned.values), recipe.track)
         file.unlink(missing_ok=True)
     return TuningReport(adopted, state.trials, evaluation)
 
