@@ -451,6 +451,7 @@ def tune(
         db,
         minutes=minutes,
         seed=seed,
+        track=track,
         threads=threads,
         memory_limit=memory_limit,
         scheduler=scheduler,
