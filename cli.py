@@ -43,6 +43,12 @@ class Track(StrEnum):
     creative = "creative"
 
 
+class Model(StrEnum):
+    features = "features"
+    tags = "tags"
+    tri = "tri"
+
+
 class Format(StrEnum):
     table = "table"
     csv = "csv"
@@ -76,6 +82,8 @@ Tracked = Annotated[
         case_sensitive=False, help="`main` reads no imported or crawled data; `auto`, the default, reads any."
     ),
 ]
+Embedded = Annotated[Model, typer.Option(case_sensitive=False, help="The embedding model.")]
+Printed = Annotated[Format, typer.Option("--format", case_sensitive=False, help="How to print rows.")]
 Threads = Annotated[
     int | None,
     typer.Option(min=1, metavar="N", help="Threads to use; by default one per core that the machine allows."),
@@ -226,9 +234,92 @@ def import_genres(
     )
 
 
+@app.command()
+def import_audio(
+    folder: Annotated[Path, typer.Argument(metavar="FOLDER", help="Preview clips, or your own music files.")],
+    db: Database = DEFAULT_DATABASE,
+    threads: Threads = None,
+    memory_limit: Memory = None,
+) -> None:
+    """Describe tracks by their sound, for `recdb embed`.
+
+    A file is matched by a Spotify id or by its artist and title, or else becomes a new track.
+    """
+    report = recdb.import_audio(folder, db, threads=threads, memory_limit=memory_limit, progress=progress)
+    others = [f"{report.known:,} were there already"] * bool(report.known)
+    others += [f"{len(report.unreadable):,} could not be read"] * bool(report.unreadable)
+    typer.echo(
+        "; ".join([f"Imported {_count(report.files, 'file')}, with {_count(report.new_tracks, 'new track')}", *others])
+        + "."
+    )
+
+
+@app.command()
+def embed(
+    db: Database = DEFAULT_DATABASE,
+    model: Embedded = Model.tri,
+    curated: Annotated[bool, typer.Option("--curated", help="Learn only from tastemakers' playlists.")] = False,
+    min_followers: Annotated[
+        int | None,
+        typer.Option(min=0, max=2**31, metavar="N", help="Count playlists with N followers or more as curated."),
+    ] = None,
+    seed: Annotated[int, typer.Option(min=0, max=2**31, metavar="N", help="Decides the random draws.")] = 0,
+    threads: Threads = None,
+    memory_limit: Memory = None,
+) -> None:
+    """Train embeddings, for `recdb generate`.
+
+    It needs loaded playlists and no build. Imported features, genres and audio make it better.
+    """
+    report = recdb.embed(
+        db,
+        model=model,
+        curated=curated,
+        min_followers=min_followers,
+        seed=seed,
+        threads=threads,
+        memory_limit=memory_limit,
+        progress=progress,
+    )
+    counts = _count(report.tracks, "track"), _count(report.playlists, "playlist"), _count(report.tags, "tag")
+    typer.echo("Embedded {}, {} and {} with the model {}.".format(*counts, report.model))
+    typer.echo(
+        "Tracks with each input: " + ", ".join(f"{kind} {count:,}" for kind, count in report.inputs.items()) + "."
+    )
+    typer.echo(f"Precision at 10 on held-out tracks was best after round {report.rounds}, at {report.precision:.3f}.")
+
+
+@app.command()
+def generate(
+    like: Annotated[list[str], typer.Option(metavar="TRACK", help='A URI, a link or "Artist - Title"; repeatable.')],
+    unlike: Annotated[
+        list[str] | None, typer.Option(metavar="TRACK", help="A track to steer away from; repeatable.")
+    ] = None,
+    n: Annotated[int, typer.Option("-n", min=1, max=1000, metavar="N", help="How many tracks.")] = 30,
+    model: Embedded = Model.tri,
+    per_artist: Annotated[
+        int, typer.Option(min=0, max=1000, metavar="N", help="The most tracks by one artist; 0 for any.")
+    ] = 3,
+    output_format: Printed = Format.table,
+    db: Database = DEFAULT_DATABASE,
+    threads: Threads = None,
+    memory_limit: Memory = None,
+) -> None:
+    """Make a playlist like some tracks and unlike others.
+
+    Example: recdb generate --like "Rihanna - Work" --unlike "Gojira - Stranded"
+    """
+    from recdb.export.results import WRITERS
+
+    with recdb.connect(db, threads=threads, memory_limit=memory_limit) as connection:
+        statement = "FROM generate_playlist(?, ?, ?, model := ?, per_artist := ?)"
+        rows = connection.sql(statement, params=[like, unlike or [], n, model.value, per_artist])
+        WRITERS[output_format](rows, sys.stdout)
+
+
 def _print_import(report: "ImportReport", what: str, noun: str) -> None:
     typer.echo(f"Imported the {what} of {_count(report.subjects, noun)} from {_count(report.files, 'file')}.")
-    typer.echo(f"{what.capitalize()} now cover {report.coverage}. `recdb build` uses them.")
+    typer.echo(f"{what.capitalize()} cover {report.coverage}. `recdb build` uses them, unless its --track is main.")
 
 
 @crawl.command("features")
@@ -282,9 +373,7 @@ def crawl_playlists(
 def sql(
     statement: Annotated[str, typer.Argument(metavar="STATEMENT", help="SQL, or - to read it from standard input.")],
     db: Database = DEFAULT_DATABASE,
-    output_format: Annotated[
-        Format, typer.Option("--format", case_sensitive=False, help="How to print rows.")
-    ] = Format.table,
+    output_format: Printed = Format.table,
     threads: Threads = None,
     memory_limit: Memory = None,
 ) -> None:
@@ -355,6 +444,9 @@ def evaluate(
         list[str] | None, typer.Option(metavar="NAME", help="A method to score. Repeat it to compare.")
     ] = None,
     ablate: Annotated[bool, typer.Option("--ablate", help="Also show what each part of a method adds.")] = False,
+    generation: Annotated[
+        bool, typer.Option("--generation", help="Score the embedding models instead; --method picks some.")
+    ] = False,
     level: Annotated[Level, typer.Option(case_sensitive=False, help="What counts as a hit.")] = Level.track,
     whole: Annotated[
         bool, typer.Option("--whole", help="Hide only the playlists' ends, and train on the rest.")
@@ -380,8 +472,22 @@ def evaluate(
     Example: recdb evaluate --method rerank --method paper
     """
     from recdb.evaluation.report import check_report
-    from recdb.evaluation.tables import as_text
+    from recdb.evaluation.tables import as_text, generation_text
 
+    if generation:
+        if ablate or whole or holdouts or submission or report or track or level != Level.track:
+            raise recdb.RecdbError("--generation takes only --method, --seed, --playlists and --format.")
+        scores = recdb.evaluate_generation(
+            db,
+            models=method or (),
+            seed=seed,
+            pairs=playlists,
+            threads=threads,
+            memory_limit=memory_limit,
+            progress=progress,
+        )
+        typer.echo(json.dumps(scores.as_dict()) if output_format == ScoreFormat.json else generation_text(scores))
+        return
     if report:
         check_report(report, db)
     found = recdb.evaluate(

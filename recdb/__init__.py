@@ -6,13 +6,16 @@ from typing import TYPE_CHECKING
 from recdb.errors import RecdbError
 
 if TYPE_CHECKING:
+    from recdb.audio.importer import import_audio
     from recdb.building.builder import build
     from recdb.building.parameters import export_parameters, load_parameters
     from recdb.building.status import info
     from recdb.connection import connect
     from recdb.crawl.features import crawl_features
     from recdb.crawl.playlists import crawl_playlists
+    from recdb.embedding.embed import embed
     from recdb.evaluation.evaluate import evaluate
+    from recdb.evaluation.generation import evaluate_generation
     from recdb.evaluation.report import write_report
     from recdb.evaluation.split_files import write_split
     from recdb.export.submission import export_submission
@@ -32,9 +35,12 @@ __all__ = [
     "connect",
     "crawl_features",
     "crawl_playlists",
+    "embed",
     "evaluate",
+    "evaluate_generation",
     "export_parameters",
     "export_submission",
+    "import_audio",
     "import_features",
     "import_genres",
     "info",
@@ -52,13 +58,16 @@ __all__ = [
 _MODULES = {
     name: module
     for module, names in {
+        "audio.importer": "import_audio",
         "building.builder": "build",
         "building.parameters": "export_parameters load_parameters",
         "building.status": "info",
         "connection": "connect",
         "crawl.features": "crawl_features",
         "crawl.playlists": "crawl_playlists",
+        "embedding.embed": "embed",
         "evaluation.evaluate": "evaluate",
+        "evaluation.generation": "evaluate_generation",
         "evaluation.report": "write_report",
         "evaluation.split_files": "write_split",
         "export.submission": "export_submission",

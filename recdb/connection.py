@@ -9,6 +9,7 @@ from duckdb import DuckDBPyConnection
 from recdb.building.fitted import Fitted
 from recdb.building.folder import ModelFolder
 from recdb.building.loaded import LoadedBuild
+from recdb.embedding.function import register_generation
 from recdb.errors import RecdbError
 from recdb.machine import Resources
 from recdb.ranking.functions import RANKING_MACROS, SEEDS, Functions, register_ranking
@@ -21,7 +22,7 @@ from recdb.store.seeds import SeedReader
 from recdb.store.sql_files import sql
 from recdb.store.udf import register
 
-LIVE_MACROS = ("ranked_tracks", "recdb_list", "continue_playlist")
+LIVE_MACROS = ("ranked_tracks", "recdb_list", "continue_playlist", "generate_playlist")
 
 
 def connect(
@@ -59,6 +60,7 @@ def _make_live(connection: DuckDBPyConnection, file: Path, resources: Resources)
     seeds = SeedReader(connection.cursor())
     register(connection, "seeds", lambda pids: seeds.read(pids.to_numpy()), "BIGINT", SEEDS)
     register_ranking(connection, Functions(models.ranker, seeds.read))
+    register_generation(connection)
     for name in names:
         quoted = '"' + name.replace('"', '""') + '"'
         # A user's view may no longer bind. It then fails when it is used, and not here.

@@ -1,5 +1,8 @@
 """The failures that a user can put right."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 
 class RecdbError(Exception):
     """An expected failure. Its message names the cause and the remedy."""
@@ -14,3 +17,13 @@ class BadFileError(RecdbError):
 
 class BusyError(RecdbError):
     """Another process has the database open."""
+
+
+@contextmanager
+def needs_extra(extra: str, feature: str) -> Iterator[None]:
+    """Around the imports that only the extra provides."""
+    try:
+        yield
+    except ModuleNotFoundError:
+        remedy = f'Run `pip install ".[{extra}]"` in your clone of recdb.'
+        raise RecdbError(f'{feature} needs the extra "{extra}". {remedy}') from None

@@ -11,6 +11,7 @@ from recdb.errors import RecdbError
 MIB, GIB = 2**20, 2**30
 # Python with its libraries, a small DuckDB and one block of work.
 LEAST_MEMORY = 900 * MIB
+MOST_THREADS_PER_CORE = 4
 DUCKDB_DEFAULT_SHARE = 0.8
 
 
@@ -32,7 +33,7 @@ class Resources:
             memory = _bytes(memory_limit)
             if memory < LEAST_MEMORY:
                 raise RecdbError(f"--memory-limit {memory_limit} is too low. recdb needs at least 1GB.")
-        return cls(threads or allowed_threads, memory, memory // 3)
+        return cls(min(threads or allowed_threads, MOST_THREADS_PER_CORE * allowed_threads), memory, memory // 3)
 
     def with_duckdb_memory(self, most: int) -> "Resources":
         """For a job that gains nothing by more. DuckDB would fill the rest with blocks that it never reads again."""

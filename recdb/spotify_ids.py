@@ -14,7 +14,9 @@ def uris_of(texts: pa.Array, kind: str) -> pa.Array:
     if not _are_bare(ids):
         uri = rf"spotify:(?:user:[^:]+:)?{kind}:"
         link = rf"(?:https?://)?(?:open|play|api)\.spotify\.com/(?:[^/?#]+/)*{kind}s?/"
-        pattern = rf"^\s*'?(?i:{uri}|{link})?(?P<id>[0-9A-Za-z]{{{ID_LENGTH}}})(?:[/?#]\S*)?\s*$"
+        # Of a track's artists, the first counts.
+        others = "(?:[,;].*)?" * (kind == "artist")
+        pattern = rf"^\s*'?(?i:{uri}|{link})?(?P<id>[0-9A-Za-z]{{{ID_LENGTH}}})(?:[/?#]\S*)?{others}\s*$"
         ids = pc.struct_field(pc.extract_regex(texts, pattern), "id")
     return pc.binary_join_element_wise(prefix, ids, "")
 

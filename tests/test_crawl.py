@@ -103,6 +103,15 @@ def test_an_app_that_may_have_nothing_is_told_early(loaded, spotify):
     assert spotify.requests == 5
 
 
+def test_an_endpoint_that_is_gone_marks_no_id_as_asked(loaded, spotify):
+    spotify.faults = dict.fromkeys(range(1, 99), error(404, "Resource not found"))
+    with pytest.raises(recdb.RecdbError, match="none of these"):
+        recdb.crawl_features()
+    spotify.faults = {}
+    recdb.crawl_features()
+    assert rows(COUNTS) == [(225, 225, 23)]
+
+
 def test_no_secret_is_kept_or_shown(loaded, spotify, caplog, monkeypatch, pauses):
     caplog.set_level(logging.DEBUG)
     spotify.faults = dict.fromkeys(range(3, 7), error(500, "Failed for the-token-0"))

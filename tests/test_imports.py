@@ -33,6 +33,14 @@ SAVED = {
     "links.csv": CLEAN.replace(ONE, f"https://open.spotify.com/intl-de/track/{ONE}?si=1").replace(TWO, uri(2)).encode(),
     "windows.csv": f'id,name,Duration (ms),Loudness,Tempo,Energy,uri\n1,"Caf\xe9,\nx",207320,-7.5,120.25,.5,{uri(1)}\n'
     f"2,b,180000,-3,,0.25,{uri(2)}".encode("cp1252"),
+    "unquoted.tsv": CLEAN.replace(",", "\t")
+    .replace("id", "name\tid")
+    .replace(ONE, f'"Heroes\t{ONE}')
+    .replace(TWO, f'12" mix\t{TWO}')
+    .encode(),
+    "nested.json": json.dumps(
+        [{"id": ONE, "popularity": float("nan"), "audio_features": OBJECTS[0]}, OBJECTS[1]]
+    ).encode(),
     "reply.json": json.dumps({"audio_features": [OBJECTS[0], None, OBJECTS[1]]}, indent=2).encode(),
     "list.json": json.dumps(OBJECTS).encode("utf-8-sig"),
     "lines.jsonl": "\n".join(map(json.dumps, OBJECTS)).encode(),
@@ -105,10 +113,14 @@ def test_what_is_left_out_is_reported():
         (b"id,energy\n17,0.5\n", "none of its rows"),
         (SAVED["reply.json"][:-30], "cut off"),
         (b"[" * 100_000, "cut off"),
+        (f'id,name,energy\n{ONE},"Heroes,0.5\n{TWO},b,0.5\n'.encode(), "opens on line 2"),
+        (f"id,popularity\n{ONE},0.075\n{TWO},0.5\n".encode(), "whole numbers"),
+        (f"id,followers,popularity\n{ONE},7,50\n".encode(), "holds no audio features"),
+        (b"PK\3\4", "Unpack it"),
         (b"PAR1 and no more", "cut off"),
         (b"SQLite format 3\0 and no more", "cut off"),
     ],
-    ids=range(8),
+    ids=range(12),
 )
 def test_a_bad_file_is_named_and_the_good_one_kept(contents, cause):
     Path("bad.csv").write_bytes(contents)
@@ -139,6 +151,8 @@ def test_a_catalogues_own_ids():
     [
         f"""uri,genres,name\n{uri(0, "artist")},"['Pop', ""children's music""]",A\n{uri(1, "artist")},[],B\n""",
         f"Artist ID\tGenres\n{uri(0)[-22:]}\tpop; Children's  Music\n",
+        f"id,name,artists,genre\n{ONE},Artist 1,['Artist 0'],pop children's_music\n",
+        """artist\tgenres\nArtist 0\t('p\\u006fp', "children's music")\n""",
         "artist,genre\nARTIST 0,pop\nArtist 0,children's music\n",
         json.dumps({"artists": [{"type": "artist", "id": uri(0)[-22:], "genres": ["pop", "children's music"]}, None]}),
     ],
@@ -146,8 +160,9 @@ def test_a_catalogues_own_ids():
 def test_genres(text):
     recdb.load(write("a.json", [playlist(0, [1, 11])]))
     Path("genres.txt").write_text(text)
-    for _ in range(2):
-        report = recdb.import_genres("genres.txt")
+    Path("earlier.csv").write_text(f"uri,name,genre\n{uri(0, 'artist')},Artist 0,polka\n")
+    recdb.import_genres("earlier.csv")
+    report = recdb.import_genres("genres.txt")
     assert (report.subjects, report.coverage.covered_entries) == (1, 1)
     assert rows("FROM loaded_genres ORDER BY genre") == [(0, "children's music"), (0, "pop")]
     assert rows("SELECT count(*) FROM artist_genres") == [(2,)]

@@ -54,7 +54,7 @@ class Api:
             fallback = requests.compat.urljoin(self.own_server, "/api/token")
             credentials.OAUTH_TOKEN_URL = os.environ.get(TOKEN_URL) or fallback
 
-    def ask(self, call: Callable[[Spotify], Any]) -> Any:
+    def ask(self, call: Callable[[Spotify], Any], about: str = "") -> Any:
         """What the call returns. It raises RefusedError, or a RecdbError if the crawl has to stop."""
         pauses, waits, renewed = list(PAUSES_AFTER_FAILURES), 0, False
         while True:
@@ -76,6 +76,8 @@ class Api:
                 if error.http_status == 401 and not renewed:
                     self._tokens.token_info, renewed = None, True
                     continue
+                if error.http_status == 401:
+                    raise RecdbError(f"Spotify refused a new token too. Check your app's settings. {KEPT}") from None
                 if error.http_status in (400, 403, 404, 410):
                     raise RefusedError(error.http_status) from None
                 fault = f"status {error.http_status}"
@@ -86,7 +88,7 @@ class Api:
                 # spotipy reads into replies without checking them.
                 fault = "its reply was not in the documented form"
             if not pauses:
-                raise RecdbError(f"Spotify did not answer ({fault}). {KEPT}")
+                raise RecdbError(f"Spotify did not answer{about} ({fault}). {KEPT}")
             time.sleep(pauses.pop(0))
 
     def _wait(self, error: SpotifyException, waits: int) -> None:

@@ -25,7 +25,7 @@ from recdb.store.sql_files import sql
 from recdb.store.transaction import transaction
 
 SOURCE = "Spotify Web API"
-TRACKS_PER_ROUND = 100
+TRACKS_PER_ROUND, MOST_DOUBTFUL = 100, 5
 ANSWERS_PER_TRANSACTION = 50_000
 
 
@@ -82,6 +82,8 @@ def crawl_features(
     db: PathLike | None = None, *, limit: int | None = None, progress: Progress = SILENT
 ) -> FeatureCrawl:
     """Fetch what the database lacks for its `limit` most played tracks, or all. No id is ever asked for twice."""
+    if limit is not None and limit < 1:
+        raise RecdbError(f"--limit must be at least 1, not {limit}.")
     path = database_path(db)
     open_database(path).close()
     with open_api(progress) as api, open_journal(path, "features") as journal:
@@ -119,6 +121,7 @@ class _Queue:
         self.is_closed, self._singly = False, False
         self.answers: Counter[bool] = Counter()
         self._waiting: list[str] = []
+        self._doubtful: list[str] = []
         self._seen: set[str] = set()
 
     def add(self, uris: list[str]) -> None:
@@ -141,6 +144,13 @@ class _Queue:
                 else:
                     self._close(f"status {refusal.status}")
                 continue
+            if self._singly and not self.answers and objects == [None]:
+                # Until one id is known, a 404 may mean that the endpoint is gone, so none counts as asked.
+                self._doubtful.append(self._waiting.pop(0))
+                if len(self._doubtful) >= MOST_DOUBTFUL:
+                    self._close("it knows none of the ids")
+                continue
+            uris, objects, self._doubtful = uris + self._doubtful, objects + [None] * len(self._doubtful), []
             given = [found for found in objects if found]
             if given and not self.answers[True] and not any(self.endpoint.fields[0] in found for found in given):
                 self._close("its replies lack that field")

@@ -35,9 +35,10 @@ class Journal:
         self.answers.update(answers)
 
     def remembered(self, question: str, ask: Callable[[], Any]) -> Any:
-        if question not in self.answers:
-            self.add({question: ask()})
-        return self.answers[question]
+        """None, for a refusal, is not remembered, since it may not last."""
+        if question not in self.answers and (answer := ask()) is not None:
+            self.add({question: answer})
+        return self.answers.get(question)
 
     def clear(self) -> None:
         self._file.unlink(missing_ok=True)

@@ -55,6 +55,8 @@ def crawl_playlists(
     path = database_path(db)
     uris, accounts = _targets(*([given] if isinstance(given, str) else list(given) for given in (playlists, users)))
     report = PlaylistCrawl(clips=Path(clips or f"{path}.clips") if previews else None)
+    if report.clips and report.clips.is_file():
+        raise RecdbError(f"{report.clips}: the clips need a folder. Name one with --clips.")
     with open_api(progress) as api:
         with open_database(path, "read" if path.exists() else "create") as connection:
             known = {
@@ -163,7 +165,7 @@ class _Crawler:
     def _get(self, shape: type[Shape], question: str, call: Callable[[Spotify], Any]) -> Shape | None:
         def ask() -> Any:
             try:
-                return msgspec.to_builtins(shaped(self._api.ask(call), shape))
+                return msgspec.to_builtins(shaped(self._api.ask(call, f" for {question}"), shape))
             except RefusedError:
                 return None
 

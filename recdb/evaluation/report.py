@@ -1,12 +1,12 @@
 """An evaluation as one self-contained web page."""
 
 from html import escape
-from importlib.util import find_spec
+from importlib import import_module
 from pathlib import Path
 
 import numpy as np
 
-from recdb.errors import RecdbError
+from recdb.errors import needs_extra
 from recdb.evaluation.results import Evaluation
 from recdb.evaluation.tables import Table, summary_line, tables
 from recdb.files import check_output, replacing
@@ -37,8 +37,8 @@ th:first-child, td:first-child {{ text-align: left }}
 def check_report(file: PathLike, db: PathLike | None = None) -> None:
     """Refuse now what `write_report` would refuse after a long evaluation."""
     check_output(Path(file), database_path(db), ".html", ".htm")
-    if find_spec("matplotlib") is None:
-        raise RecdbError('A report needs the extra "report". In recdb\'s folder, run: pip install ".[report]"')
+    with needs_extra("report", "A report"):
+        import_module("matplotlib")
 
 
 def write_report(evaluation: Evaluation, file: PathLike, db: PathLike | None = None) -> None:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from recdb.challenge import CATEGORIES
+from recdb.evaluation.generation import KS, LENGTH, GenerationEvaluation
 from recdb.evaluation.intervals import Estimate, Summary
 from recdb.evaluation.results import Evaluation
 
@@ -56,6 +57,24 @@ def side_by_side(evaluation: Evaluation) -> Table:
         [name, *_cells(evaluation.scores[name].mean, False), str(points)] for name, points in evaluation.borda.items()
     ]
     return Table("Side by side", [["method", *HEADINGS.values(), "Borda"], *rows])
+
+
+def generation_text(evaluation: GenerationEvaluation) -> str:
+    ranking, generation = [["method", *(f"at {k}" for k in KS)]], [["method", *(f"at {k}" for k in (*KS, LENGTH))]]
+    generation[0] += ["leakage", "without negatives"]
+    for name, scores in evaluation.scores.items():
+        ranking.append([name, *(f"{value:.4f}" for value in scores.ranking.values())])
+        values = [*scores.generation.values(), scores.leakage, scores.leakage_without_negatives]
+        generation.append([name, *(f"{value:.4f}" for value in values)])
+    inputs = ", ".join(f"{kind} {count:,}" for kind, count in evaluation.inputs.items())
+    tables = (
+        Table(f"Precision of the playlists ranked for {evaluation.tracks:,} hidden tracks", ranking),
+        Table(
+            f"Precision and leakage of {LENGTH} tracks generated for {evaluation.pairs:,} pairs of hidden playlists",
+            generation,
+        ),
+    )
+    return "\n\n".join([f"Tracks with each input: {inputs}.", *map(str, tables), *evaluation.notes])
 
 
 def category_name(number: int) -> str:

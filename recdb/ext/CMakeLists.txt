@@ -3,7 +3,7 @@ project(recdb_ext LANGUAGES C)
 
 find_package(Python REQUIRED COMPONENTS Interpreter Development.Module)
 
-foreach(kernel _columns _sampled _top_k)
+foreach(kernel _columns _sampled _top_k _warp)
   add_custom_command(
     OUTPUT ${kernel}.c
     COMMAND Python::Interpreter -m cython "${CMAKE_CURRENT_SOURCE_DIR}/${kernel}.pyx" --output-file ${kernel}.c

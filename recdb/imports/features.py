@@ -52,6 +52,8 @@ LAYOUT = Layout(
     tuple(name for column in DETAILS.values() for name in column.names),
     ("audio_features", "track"),
     "track_id and danceability",
+    # Only artists have followers.
+    lambda names: {"popularity"} if "followers" in names and "danceability" not in names else set(),
 )
 
 
@@ -73,12 +75,14 @@ def clean_features(table: pa.Table, loaded: Loaded, note: Note) -> pa.Table:
         given = next((table[alias] for alias in column.names if alias in table.column_names), None)
         if given is None:
             return pa.nulls(len(table), pa.from_numpy_dtype(kind)), None
-        numbers = values.numbers(given, column.whole)
+        numbers = values.numbers(given, large=column.least >= 1000)
         valid, fault = (numbers >= column.least) & (numbers <= column.most), None
+        if column.whole and column.least < 1000:
+            valid &= numbers == np.floor(numbers)
         if len(wrong := np.flatnonzero(~valid & ~np.isnan(numbers))):
             example = values.text(given[wrong[0] : wrong[0] + 1])[0].as_py()[:20]
             fault = f"{len(wrong):,} of its values of {name}, such as {example!r}, are out of range"
-            fault += f" ({column.least:,} to {column.most:,})"
+            fault += f" ({'whole numbers, ' * column.whole}{column.least:,} to {column.most:,})"
             # On another scale, such as 0 to 100, the few values that fit the range are wrong too.
             if len(wrong) > max(valid.sum(), 1):
                 valid[:], fault = False, f"{fault}, so the whole column is left out."

@@ -31,7 +31,7 @@ class Coverage:
 
     def __str__(self) -> str:
         if not self.entries:
-            return "no tracks yet; they apply to those that are loaded later"
+            return "the tracks that are loaded later"
         tracks = f"{self.covered_tracks:,} of {self.tracks:,} tracks ({self.covered_tracks / self.tracks:.1%})"
         return f"{tracks} and {self.covered_entries / self.entries:.1%} of entries"
 
@@ -101,10 +101,9 @@ class Importer:
         return files_in(path, ENDINGS) if path.is_dir() else [path]
 
     def _read(self, file: Path, loaded: Loaded, notes: list[str]) -> pa.Table:
-        def note(text: str) -> None:
-            notes.append(f"{file}: {text}")
-
         parts = []
+        faults: list[str] = []
+        note: Note = faults.append
         for found in read_tables(file, self.layout):
             if found.ragged:
                 count, first = len(found.ragged), min(found.ragged)[:60]
@@ -112,9 +111,11 @@ class Importer:
             parts.append(self.clean(found.table, loaded, note))
         rows = pa.concat_tables(parts)
         if not len(rows):
+            cause = f"none of its rows has both an id and {self.layout.subject}"
             raise WrongColumnsError(
-                str(file), f"none of its rows has both an id and {self.layout.subject}", "Check the file."
+                str(file), cause, " ".join(fault[0].upper() + fault[1:] for fault in faults[:2]) or "Check the file."
             )
+        notes += [f"{file}: {fault}" for fault in faults]
         return with_source(rows, str(file).encode(errors="replace").decode())
 
 

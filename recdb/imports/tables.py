@@ -5,13 +5,14 @@ import json
 import re
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass, field
+from io import StringIO
 from itertools import islice, product
 from pathlib import Path
 from typing import Any
 
-import msgspec
+import numpy as np
 import pyarrow as pa
 import pyarrow.csv
 import pyarrow.parquet as pq
@@ -22,6 +23,7 @@ from recdb.ingest.sources import source_at
 LARGEST_FILE = 2 * 2**30
 HEAD, MOST_LINES_ABOVE_HEADER = 2**18, 50
 SEPARATORS = ",\t;|"
+NOT_SPACE = re.compile(r"\S")
 ROWS_PER_FETCH = 100_000
 ENDINGS = tuple(
     f".{ending}{zipped}"
@@ -45,12 +47,16 @@ class Layout:
     # In the API's JSON, objects of another type hold the wanted ones or describe something else.
     types: tuple[str, ...]
     example: str
+    # Given all of a table's names, those that are about something else there.
+    foreign: Callable[[set[str]], set[str]]
 
     def choose(self, names: Iterable[str]) -> dict[str, int]:
         """The place of each wanted column, or nothing if these are not the names of such a table."""
         found: dict[str, int] = {}
-        for place, name in enumerate(map(plain_name, names)):
-            if name in self.keys or name in self.values or name in self.optional:
+        plain = list(map(plain_name, names))
+        wanted = {*self.keys, *self.values, *self.optional} - self.foreign(set(plain))
+        for place, name in enumerate(plain):
+            if name in wanted:
                 found.setdefault(name, place)
         return found if found.keys() & self.keys and found.keys() & self.values else {}
 
@@ -80,6 +86,8 @@ def read_tables(path: Path, layout: Layout) -> list[Found]:
     try:
         if head.startswith(b"SQLite format 3\0"):
             return _sqlite(path, layout)
+        if head.startswith(b"PK\3\4"):
+            raise BadFileError(source.name, "it is a zip or a workbook", "Unpack it, or save the sheet as CSV.")
         data = source.read(LARGEST_FILE)
         if head.startswith(b"PAR1"):
             return [_parquet(source.name, data, layout)]
@@ -88,9 +96,9 @@ def read_tables(path: Path, layout: Layout) -> list[Found]:
         if not text:
             raise BadFileError(source.name, "it is empty")
         if re.match(r'\{\s*["}]|\[\s*([{\[\]]|null)', text):
-            return [_json(source.name, data if encoding == "utf-8" else str(data, encoding), layout)]
+            return [_json(source.name, str(data, encoding), layout)]
         return [_csv(source.name, data, head.decode(encoding, "replace"), encoding, layout)]
-    except (pa.ArrowException, sqlite3.Error, msgspec.DecodeError, UnicodeError, RecursionError, OSError) as error:
+    except (pa.ArrowException, sqlite3.Error, json.JSONDecodeError, UnicodeError, RecursionError, OSError) as error:
         raise BadFileError(source.name, f"it is cut off or damaged ({str(error).splitlines()[0][:200]})") from None
 
 
@@ -102,27 +110,47 @@ def _csv(name: str, data: memoryview, head: str, encoding: str, layout: Layout) 
     )
     if not (chosen := layout.choose(names)):
         raise layout.refusal(name, names)
-    ragged = []
+    columns = [str(place) for place in chosen.values()]
+    ragged: list[str] = []
 
     def skip(row: pyarrow.csv.InvalidRow) -> str:
         ragged.append(row.text)
         return "skip"
 
-    columns = [str(place) for place in chosen.values()]
-    table = pyarrow.csv.read_csv(
-        pa.BufferReader(data),
-        pyarrow.csv.ReadOptions(
-            skip_rows=above + 1, column_names=list(map(str, range(len(names)))), encoding=encoding.removesuffix("-sig")
-        ),
-        pyarrow.csv.ParseOptions(delimiter=separator, newlines_in_values=True, invalid_row_handler=skip),
-        pyarrow.csv.ConvertOptions(
-            include_columns=columns,
-            column_types=dict.fromkeys(columns, pa.binary()),
-            null_values=[""],
-            strings_can_be_null=True,
-        ),
-    )
-    return Found(table.rename_columns(list(chosen)), [row for row in ragged if row.strip(f"{separator} \t")])
+    def read(contents: memoryview | bytes, **options: Any) -> pa.Table:
+        return pyarrow.csv.read_csv(
+            pa.BufferReader(contents),
+            pyarrow.csv.ReadOptions(skip_rows=above + 1, column_names=list(map(str, range(len(names))))),
+            pyarrow.csv.ParseOptions(delimiter=separator, newlines_in_values=True, **options),
+            pyarrow.csv.ConvertOptions(
+                include_columns=columns,
+                column_types=dict.fromkeys(columns, pa.binary()),
+                null_values=[""],
+                strings_can_be_null=True,
+            ),
+        ).rename_columns(list(chosen))
+
+    # A row for each line shows that no stray quote has swallowed any.
+    with suppress(pa.ArrowInvalid):
+        if len(table := read(data)) + above + 1 == np.count_nonzero(np.frombuffer(data[:-1], np.uint8) == 10) + 1:
+            return Found(table)
+    text = str(data, encoding, "replace")
+    stray = _stray_quote(text, above, separator)
+    if stray and separator != "\t":
+        raise BadFileError(name, f"a quote that opens on line {stray} does not close its field", "Correct that line.")
+    table = read(text.encode(), invalid_row_handler=skip, quote_char=False if stray else '"')
+    return Found(table, [row for row in ragged if row.strip(f"{separator} \t")])
+
+
+def _stray_quote(text: str, above: int, separator: str) -> int | None:
+    """The line where one opens. Files with tabs are often written with no quoting at all."""
+    rows, line = csv.reader(islice(StringIO(text, newline=""), above, None), delimiter=separator, strict=True), 0
+    try:
+        for _ in rows:
+            line = rows.line_num
+    except csv.Error:
+        return above + line + 1
+    return None
 
 
 def _fields(line: str, separator: str) -> list[str]:
@@ -166,8 +194,12 @@ def _quoted(name: str) -> str:
     return '"' + name.replace('"', '""') + '"'
 
 
-def _json(name: str, data: memoryview | str, layout: Layout) -> Found:
-    documents = msgspec.json.Decoder().decode_lines(data)
+def _json(name: str, text: str, layout: Layout) -> Found:
+    # One document after another, by Python's own decoder, which takes the NaN that Python writes.
+    documents, end = [], 0
+    while start := NOT_SPACE.search(text, end):
+        document, end = json.JSONDecoder().raw_decode(text, start.start())
+        documents.append(document)
     if not (table := table_of_objects(documents, layout)):
         raise layout.refusal(name, next((document for document in documents if isinstance(document, dict)), {}))
     return Found(table)
@@ -192,6 +224,7 @@ def _objects(
 ) -> Iterator[dict[str, str | None]]:
     if isinstance(value, dict) and value.get("type", types[0]) in types and (chosen := wanted(tuple(value))):
         yield {name: None if value[key] is None else str(value[key]) for name, key in chosen.items()}
+        yield from _objects(value.get("audio_features"), wanted, types)
     elif isinstance(value, dict | list):
         for inner in value.values() if isinstance(value, dict) else value:
             yield from _objects(inner, wanted, types)

@@ -43,12 +43,12 @@ def uris(table: pa.Table, keys: tuple[str, ...], kind: str, loaded: Callable[[],
     return found
 
 
-def numbers(column: pa.ChunkedArray, whole: bool) -> np.ndarray:
-    """NaN where there is no value, and infinity where it is not a number."""
+def numbers(column: pa.ChunkedArray, large: bool) -> np.ndarray:
+    """NaN where there is no value, and infinity where it is not a number. Only `large` ones have thousands."""
     try:
-        return column.cast(pa.float64(), safe=False).to_numpy() if not whole else _whole(column)
+        return column.cast(pa.float64(), safe=False).to_numpy() if not large else _whole(column)
     except (pa.ArrowInvalid, pa.ArrowNotImplementedError):
-        return _typed(text(column), whole)
+        return _typed(text(column), large)
 
 
 def _whole(column: pa.ChunkedArray) -> np.ndarray:
@@ -56,11 +56,11 @@ def _whole(column: pa.ChunkedArray) -> np.ndarray:
     return column.cast(pa.int64()).cast(pa.float64(), safe=False).to_numpy()
 
 
-def _typed(texts: pa.Array, whole: bool) -> np.ndarray:
+def _typed(texts: pa.Array, large: bool) -> np.ndarray:
     """Numbers as spreadsheets and people write them. Each distinct text is read once."""
     encoded = texts.dictionary_encode()
     given = pc.replace_substring(pc.utf8_lower(pc.utf8_trim_whitespace(encoded.dictionary)), "\N{MINUS SIGN}", "-")
-    if whole:
+    if large:
         given = pc.if_else(
             pc.match_substring_regex(given, THOUSANDS), pc.replace_substring_regex(given, r"\D", ""), given
         )

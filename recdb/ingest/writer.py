@@ -19,7 +19,7 @@ def write_batches(connection: DuckDBPyConnection, batches: list[Batch]) -> None:
         "is_curated": role is Role.CURATED,
     }
     with transaction(connection):
-        track_ids = _add_tracks(connection, pa.concat_tables(batch.tracks for batch in batches), role)
+        track_ids = add_tracks(connection, pa.concat_tables(batch.tracks for batch in batches), role)
         entries, playlists = [], []
         for batch in batches:
             ids, track_ids = np.split(track_ids, [len(batch.tracks)])
@@ -34,7 +34,7 @@ def write_batches(connection: DuckDBPyConnection, batches: list[Batch]) -> None:
         _append(connection, "title_tokens", _tokens(pa.concat_tables(playlists)))
 
 
-def _add_tracks(connection: DuckDBPyConnection, tracks: pa.Table, role: Role) -> np.ndarray:
+def add_tracks(connection: DuckDBPyConnection, tracks: pa.Table, role: Role) -> np.ndarray:
     """Bring tracks, albums and artists up to date, and return the id of each given row."""
     encoded = tracks["track_uri"].combine_chunks().dictionary_encode()
     distinct, numbers = encoded.dictionary, encoded.indices.to_numpy()

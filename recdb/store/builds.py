@@ -5,7 +5,7 @@ from datetime import datetime
 
 from duckdb import DuckDBPyConnection
 
-from recdb.store.migrate import STORED_VIEWS
+from recdb.store.migrate import BUILD_VIEWS
 from recdb.store.sql_files import sql
 
 
@@ -28,7 +28,7 @@ def current_build(connection: DuckDBPyConnection) -> BuildRecord | None:
 
 
 def data_fingerprint(connection: DuckDBPyConnection) -> str:
-    return connection.execute(sql("build/fingerprint"), {"views": STORED_VIEWS}).fetchall()[0][0]
+    return connection.execute(sql("build/fingerprint"), {"views": BUILD_VIEWS}).fetchall()[0][0]
 
 
 def training_playlists(connection: DuckDBPyConnection) -> int:

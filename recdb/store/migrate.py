@@ -10,8 +10,15 @@ from recdb.store.sql_files import sql
 from recdb.store.transaction import transaction
 
 # In order of dependence. They are made anew after the last migration, so changing one takes a new migration.
-STORED_MACROS = ("recdb_reads_outside", "recdb_check_request", "recdb_head", "recdb_rows", "continue_playlist")
-STORED_VIEWS = (
+STORED_MACROS = (
+    "recdb_plain",
+    "recdb_reads_outside",
+    "recdb_check_request",
+    "recdb_head",
+    "recdb_rows",
+    "continue_playlist",
+)
+BUILD_VIEWS = (
     "training_playlists",
     "track_popularity",
     "artist_heterogeneity",
@@ -19,6 +26,7 @@ STORED_VIEWS = (
     "loaded_genres",
     "feature_layers",
 )
+STORED_VIEWS = (*BUILD_VIEWS, "top_genres", "track_tags")
 
 
 def migrations() -> dict[int, str]:

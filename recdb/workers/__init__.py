@@ -1,6 +1,6 @@
 """Where a job's blocks run: on this machine's threads, or on a Dask cluster."""
 
-from recdb.errors import RecdbError
+from recdb.errors import needs_extra
 from recdb.workers.threads import Parcel, Workers
 
 __all__ = ["Parcel", "Workers", "start_workers"]
@@ -9,10 +9,6 @@ __all__ = ["Parcel", "Workers", "start_workers"]
 def start_workers(threads: int, scheduler: str | None) -> Workers:
     if scheduler is None:
         return Workers(threads)
-    try:
+    with needs_extra("cluster", "--scheduler"):
         from recdb.workers.cluster import Cluster
-    except ModuleNotFoundError:
-        raise RecdbError(
-            '--scheduler needs the extra "cluster". Run `pip install ".[cluster]"` in recdb\'s folder.'
-        ) from None
     return Cluster(scheduler)

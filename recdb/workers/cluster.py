@@ -167,11 +167,12 @@ def _or_error(call: Callable[[], str]) -> str | ImportError:
 @contextmanager
 def _quiet_dask() -> Iterator[None]:
     """A file to load is a large task by design, and recdb reports a lost connection itself."""
-    logger = logging.getLogger("distributed")
-    level = logger.level
-    logger.setLevel(logging.CRITICAL)
+    levels = {logger: logger.level for logger in map(logging.getLogger, ("distributed", "distributed.client"))}
     try:
+        for logger in levels:
+            logger.setLevel(logging.CRITICAL)
         with dask.config.set({"distributed.admin.large-graph-warning-threshold": "1TB"}):
             yield
     finally:
-        logger.setLevel(level)
+        for logger, level in levels.items():
+            logger.setLevel(level)

@@ -2,7 +2,9 @@
 SELECT
     track_uri,
     if(regexp_full_match(artist_uri, 'spotify:artist:[0-9A-Za-z]{22}'), artist_uri, NULL) AS artist_uri,
-    danceability IS NULL
+    coalesce(
+        acousticness, danceability, energy, instrumentalness, liveness, loudness, speechiness, tempo, valence
+    ) IS NULL
         AND track_uri NOT IN (SELECT uri FROM recdb_crawled WHERE endpoint = 'audio-features') AS "audio-features",
     popularity IS NULL AND track_uri NOT IN (SELECT uri FROM recdb_crawled WHERE endpoint = 'tracks') AS tracks,
     coalesce(artist_uri NOT IN (

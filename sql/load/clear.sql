@@ -1,4 +1,10 @@
--- Empties recdb's playlists and builds. It leaves imported data, and the user's own tables.
+-- Empties recdb's tracks, playlists and models. It leaves features, genres and the user's own tables.
+DELETE FROM track_embeddings;
+DELETE FROM playlist_embeddings;
+DELETE FROM tag_embeddings;
+DELETE FROM audio_vectors;
+DELETE FROM recdb_audio_files;
+DELETE FROM recdb_audio_frames;
 DELETE FROM recdb_lists;
 DELETE FROM recdb_build;
 DELETE FROM recdb_options;

@@ -1,0 +1,1 @@
+"""Music files as codebook vectors. It needs the extra `audio`."""

@@ -1,0 +1,2 @@
+-- A name without its case, accents, spaces and punctuation.
+CREATE OR REPLACE MACRO recdb_plain(name) AS regexp_replace(strip_accents(lower(name)), '[^\pL\pN]+', '', 'g');
