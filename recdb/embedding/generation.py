@@ -4,14 +4,13 @@ from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import expit
 
 from recdb.ext.rows import Rows
 from recdb.ext.sparse import one_per_row
 from recdb.ext.warp import Steps, Vectors, descend
 
 PASSES, RANDOM_NEGATIVES, RIVALS = 10, 20, 2000
-STEPS = Steps(rate=0.05, bound=3.0, most_draws=30)
+STEPS = Steps(rate=0.01, bound=3.0, most_draws=30)
 # All tracks are scored every few picks, and between those only the best and the worst.
 PICKS_PER_SCAN, SHORTLIST = 10, 2000
 
@@ -27,7 +26,7 @@ class Generator:
     def generate(
         self, liked: np.ndarray, unliked: np.ndarray, n: int, per_artist: int
     ) -> tuple[np.ndarray, np.ndarray]:
-        """Up to n tracks, and for each a score from 0 to 1 that is never above the one before it."""
+        """Up to n tracks, and for each a score that is neither below 0 nor above the one before it."""
         random, is_open = np.random.default_rng(0), np.ones(len(self.tracks), bool)
         is_open[liked] = is_open[unliked] = False
         if not len(unliked):
@@ -39,14 +38,14 @@ class Generator:
         shortlist = np.zeros(0, int)
         while len(chosen) < n:
             self._learn(sides, labels, random)
-            direction = labels.values[-2] - labels.values[-1]
+            own = labels.values[-2:]
             shortlist = shortlist[is_open[shortlist]]
             if len(chosen) % PICKS_PER_SCAN == 0 or 2 * len(shortlist) < 3 * SHORTLIST:
-                shortlist = self._shortlist(direction, is_open)
+                shortlist = self._shortlist(own, is_open)
             if not len(shortlist):
                 break
             # einsum rounds equal rows alike, where a matrix product need not.
-            scores = np.einsum("ij,j->i", self.tracks[shortlist], direction)
+            scores = _fit(*np.einsum("ij,kj->ki", self.tracks[shortlist], own))
             best = int(shortlist[scores.argmax()])
             chosen.append(best)
             margins.append(scores.max())
@@ -57,13 +56,13 @@ class Generator:
             taken[artist := self.artists[best]] += 1
             if taken[artist] == per_artist:
                 is_open[self.artists == artist] = False
-        return np.array(chosen, int), np.minimum.accumulate(expit(np.array(margins, np.float32)))
+        return np.array(chosen, int), np.minimum.accumulate(np.array(margins, np.float32)).clip(0)
 
-    def _shortlist(self, direction: np.ndarray, is_open: np.ndarray) -> np.ndarray:
+    def _shortlist(self, own: np.ndarray, is_open: np.ndarray) -> np.ndarray:
         tracks = np.flatnonzero(is_open)
         if len(tracks) <= 2 * SHORTLIST:
             return tracks
-        scores = (self.tracks @ direction)[tracks]
+        scores = _fit(*(self.tracks @ playlist for playlist in own))[tracks]
         low, high = np.partition(scores, [SHORTLIST, -SHORTLIST])[[SHORTLIST, -SHORTLIST]]
         # Many tracks can tie at a limit, and the most played of them are enough.
         ends = [
@@ -87,3 +86,8 @@ class Generator:
             truth, pairs = Rows(one_per_row(first + side, first + 2)), (order, first + side[order])
             seed = int(random.integers(2**63))
             descend(identity, truth, pairs, points, among, STEPS, seed, learns_inputs=False, first_learning_label=first)
+
+
+def _fit(liking: np.ndarray, unliking: np.ndarray) -> np.ndarray:
+    """Being unlike the unliked tracks earns nothing, or their opposite would win over what was asked for."""
+    return liking - np.maximum(unliking, 0)

@@ -11,7 +11,7 @@ from recdb.embedding.dataset import Dataset
 from recdb.errors import RecdbError
 from recdb.ext.rows import Rows
 from recdb.ext.sampled import values_at
-from recdb.ext.sparse import binary, column_counts, lengths, per_entry, where, with_values
+from recdb.ext.sparse import binary, column_counts, lengths, normalized, per_entry, where, with_values
 from recdb.ext.warp import DIMENSIONS, Steps, Vectors, descend
 from recdb.models.blas import single_threaded_blas
 from recdb.progress import SILENT, Progress
@@ -21,7 +21,7 @@ MOST_ROUNDS, PATIENCE = 20, 2
 # A round has a step per pair, and a small corpus repeats its pairs.
 FEWEST_STEPS, STEPS_AT_ONCE = 50_000, 500_000
 VALIDATED_SHARE, MOST_VALIDATED, K = 0.05, 3000, 10
-TOP_TAGS, TAG_SHARE = 5, 0.1
+TOP_TAGS, TAG_FADING, TAG_SHARE = 5, 0.6, 0.1
 SCORES_AT_ONCE = 2**23
 
 
@@ -165,8 +165,10 @@ def _tags(task: _Task) -> Embedding:
     tagger = Factorization(data.inputs, task.taught.tags, task.random)
     tagged = _converged(tagger, task.held_out, data.tags, 2, task.progress, "Learning tags")
     top = best_columns(tagged.tracks, tagged.playlists, min(TOP_TAGS, len(data.tag_names) // 2))
-    known = as_rows(top, len(data.tag_names))
-    known = where(with_values(known, known.data / np.sqrt(top.shape[1])), per_entry(known, tagged.is_known))
+    # A track with few tags would otherwise be mostly described by its runners-up.
+    weights = np.broadcast_to(TAG_FADING ** np.arange(top.shape[1]), top.shape).ravel()
+    known = normalized(with_values(as_rows(top, len(data.tag_names)), weights), 2)
+    known = where(known, per_entry(known, tagged.is_known))
     embedding, model = task.playlists(known)
     return replace(embedding, tags=model.inputs.values)
 

@@ -23,7 +23,7 @@ from recdb.store.database import PathLike, database_path, open_database
 
 HIDDEN_TRACKS, HIDDEN_PLAYLISTS, MOST_RANKED = 0.2, 0.1, 10_000
 KS, LENGTH, SEEDS, SHORTEST, PER_ARTIST = (1, 5, 10), 30, 3, 20, 3
-MOST_PAIRS, NEIGHBORS = 500, 200
+MOST_PAIRS, NEIGHBORS = 1000, 200
 Generate = Callable[[np.ndarray, np.ndarray], np.ndarray]
 
 
