@@ -43,7 +43,7 @@ class Resources:
         if needed > self.memory:
             raise RecdbError(
                 f"{job} needs about {needed / GIB:.1f} GiB of memory, and the limit is {self.memory / GIB:.1f} GiB. "
-                "Raise --memory-limit if the machine has more, use fewer --threads, or load fewer playlists."
+                "Raise --memory-limit if the machine has more, or load fewer playlists."
             )
 
 

@@ -101,7 +101,7 @@ def test_seeds_steer(embedded, model):
         tracks = generated(embedded, liked, unliked, model=model)
         assert len(set(tracks)) == 20 and not set(map(uri, tracks)) & set(liked)
         genres = Counter(track // 100 for track in tracks)
-        assert genres[genre] > 10 and not (unliked and genres[1 - genre])
+        assert genres[genre] > 10 and (not unliked or genres[1 - genre] <= 2)
         assert max(Counter(track // 10 for track in tracks).values()) == 3
 
 

@@ -67,7 +67,7 @@ def build(
             )
             changed = not (finished and folder.is_whole() and folder.is_mapped())
             if changed:
-                require_memory(connection, resources)
+                require_memory(connection, resources, [options.method])
                 if options.store == "all" and stored != "all" and playlists >= MANY_PLAYLISTS:
                     progress.note(f"Most of this build is the lists of the {playlists:,} training playlists. {SKIP}")
                 if not folder.has_snapshot():

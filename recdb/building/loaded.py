@@ -1,5 +1,6 @@
 """A build's models, read from their folder as they are needed."""
 
+from collections.abc import Collection
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from threading import Lock
@@ -105,9 +106,11 @@ def read_snapshot(folder: ModelFolder) -> tuple[Catalogue, Playlists]:
         return catalogue, Playlists.joined(blocks)
 
 
-def current_corpus(connection: DuckDBPyConnection, resources: Resources, progress: Progress) -> Corpus:
-    """The training playlists as they are loaded now, whatever has been built."""
-    require_memory(connection, resources)
+def current_corpus(
+    connection: DuckDBPyConnection, resources: Resources, progress: Progress, methods: Collection[str] = ()
+) -> Corpus:
+    """The training playlists as they are loaded now, whatever has been built. `methods` are to run on it."""
+    require_memory(connection, resources, methods)
     with TemporaryDirectory(prefix="recdb-") as scratch:
         folder = ModelFolder(Path(scratch))
         write_snapshot(connection, folder, progress)

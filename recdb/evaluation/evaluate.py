@@ -97,7 +97,9 @@ def _on_masks(request: _Request, seed: int, playlists: int | None, whole: bool) 
     with open_database(request.path, "read", for_snapshot(request.resources)) as connection:
         choose_track(connection, request.track)
         methods, parameters = request.methods or [standing_options(connection).method], usable_parameters(connection)
-        splitter = Splitter(current_corpus(connection, request.resources, request.progress), seed, next_pid(connection))
+        splitter = Splitter(
+            current_corpus(connection, request.resources, request.progress, methods), seed, next_pid(connection)
+        )
     split = splitter.evaluation(playlists, whole)
     del splitter
     evaluation = Evaluation(key_of(split), request.level, seed)
@@ -125,7 +127,7 @@ def _on_holdouts(request: _Request, holdouts: Path, submission: Path | None) -> 
             return evaluation, Parameters(folder.read(Recipe).parameters) if folder.has(Recipe) else None
         choose_track(connection, request.track)
         methods, parameters = request.methods or [standing_options(connection).method], usable_parameters(connection)
-        split = known.split(current_corpus(connection, request.resources, request.progress))
+        split = known.split(current_corpus(connection, request.resources, request.progress, methods))
     for method in methods:
         add_method(
             evaluation, method, split, parameters, request.ablate, request.progress, known.renumbering(split.corpus)
