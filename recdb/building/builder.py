@@ -61,50 +61,49 @@ def build(
             choose_track(connection, options.track)
             recipe, playlists = Recipe.of(connection, options.method), training_playlists(connection)
             folder = ModelFolder.of(path, recipe.build_id)
-            stored = before.stored if before and before.build_id == recipe.build_id else "none"
-            finished = (
-                before if before and (before.build_id, before.stored) == (recipe.build_id, options.store) else None
-            )
-            changed = not (finished and folder.is_whole() and folder.is_mapped())
-            if changed:
+            current = before if before and before.build_id == recipe.build_id else None
+            is_done = current and current.stored == options.store and folder.is_whole() and folder.is_mapped()
+            wanted = [
+                group
+                for group in STORED_GROUPS[options.store]
+                if not (current and group in STORED_GROUPS[current.stored])
+            ]
+            if not is_done:
                 require_memory(connection, resources, [options.method])
-                if options.store == "all" and stored != "all" and playlists >= MANY_PLAYLISTS:
+                if "training" in wanted and playlists >= MANY_PLAYLISTS:
                     progress.note(f"Most of this build is the lists of the {playlists:,} training playlists. {SKIP}")
                 if not folder.has_snapshot():
                     write_snapshot(connection, folder, progress)
 
-        if changed or finished is None:
-            folder.write(recipe)
+        if current is None or not is_done:
             blocks = _ready_models(folder, recipe, resources, workers, progress)
-            fitted = folder.read(Fitted)
-
-            def record(stored: str) -> BuildRecord:
-                now = datetime.now(UTC).replace(tzinfo=None)
-                ranking = recipe.method, fitted.method, fitted.note
-                return BuildRecord(
-                    recipe.build_id, *ranking, stored, recipe.data_fingerprint, playlists, now, recipe.track
-                )
-
-            wanted = [group for group in STORED_GROUPS[options.store] if group not in STORED_GROUPS[stored]]
             files = blocks.write_lists("challenge", progress) if "challenge" in wanted else []
             if "training" in wanted:
                 # The challenge lists can answer early, unless that would take away an older build's other lists.
                 if files and not (before and before.stored == "all"):
-                    files = [] if publish(path, record("challenge"), files, resources, wait=False) else files
+                    early = _record(folder, "challenge", playlists)
+                    files = [] if publish(path, early, files, resources, wait=False) else files
                 files += blocks.write_lists("training", Forecast(progress, f"The other {playlists:,} lists", SKIP))
                 files += blocks.write_lists("other", progress)
             del blocks
-            finished = record(options.store)
-            publish(path, finished, files, for_snapshot(resources), progress=progress)
+            current = _record(folder, options.store, playlists)
+            publish(path, current, files, for_snapshot(resources), progress=progress)
         keep_options(path, given)
         tidy(path, folder)
-    return BuildReport(finished, changed)
+    return BuildReport(current, changed=not is_done)
+
+
+def _record(folder: ModelFolder, stored: str, playlists: int) -> BuildRecord:
+    recipe, fitted, now = folder.read(Recipe), folder.read(Fitted), datetime.now(UTC).replace(tzinfo=None)
+    ranking = recipe.method, fitted.method, fitted.note
+    return BuildRecord(recipe.build_id, *ranking, stored, recipe.data_fingerprint, playlists, now, recipe.track)
 
 
 def _ready_models(
     folder: ModelFolder, recipe: Recipe, resources: Resources, workers: Workers, progress: Progress
 ) -> Blocks:
     """Make whatever the method needs and the folder lacks."""
+    folder.write(recipe)
     discard_damaged_matrices(folder)
     models = LoadedBuild(folder, resources, writes=True)
     if not folder.has(Fitted):
