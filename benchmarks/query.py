@@ -1,6 +1,8 @@
-"""One continuation from a stock connection and from recdb's, against a plain join of a stored list to its names."""
+"""One continuation from a stock connection and from recdb's, against plain joins of a stored list to its names."""
 
 import statistics
+import subprocess
+import sys
 import time
 from pathlib import Path
 from typing import Annotated
@@ -10,7 +12,14 @@ import typer
 
 import recdb
 
-PLAIN_JOIN = """
+NAIVE_JOIN = """
+    SELECT rank, track_uri, track_name, artist_name, album_name
+    FROM recdb_lists, unnest(track_ids) WITH ORDINALITY AS listed(track_id, rank)
+    JOIN tracks USING (track_id) LEFT JOIN artists USING (artist_id) LEFT JOIN albums USING (album_id)
+    WHERE pid = {} ORDER BY rank
+"""
+# The least that a query can do: no order, no scores and no checks.
+BARE_JOIN = """
     SELECT track_uri, track_name, artist_name, album_name
     FROM (SELECT unnest(track_ids) AS track_id FROM recdb_lists WHERE pid = {})
     JOIN tracks USING (track_id) LEFT JOIN artists USING (artist_id) LEFT JOIN albums USING (album_id)
@@ -26,16 +35,19 @@ def seconds(connection: duckdb.DuckDBPyConnection, statement: str) -> float:
 def main(db: Annotated[Path, typer.Argument(help="A database with stored lists.")]) -> None:
     with duckdb.connect(db, read_only=True) as stock, recdb.connect(db) as live:
         pids = [pid for (pid,) in stock.sql("SELECT pid FROM recdb_lists ORDER BY hash(pid) LIMIT 1000").fetchall()]
-        print(f"first computed list: {seconds(live, f'FROM continue_playlist({pids[0]}, 501)'):.1f} s")
+        started, statement = time.perf_counter(), f"FROM continue_playlist({pids[0]}, 501)"
+        subprocess.run([Path(sys.executable).with_name("recdb"), "sql", "--db", db, statement], check=True, capture_output=True)
+        print(f"first computed list, as the whole of `recdb sql`: {time.perf_counter() - started:.1f} s")
         cases = {
-            "plain join": (stock, PLAIN_JOIN),
+            "naive join": (stock, NAIVE_JOIN),
+            "bare join": (stock, BARE_JOIN),
             "stored, stock connection": (stock, "FROM continue_playlist({}, 500)"),
             "stored, recdb.connect()": (live, "FROM continue_playlist({}, 500)"),
             "computed, recdb.connect()": (live, "FROM continue_playlist({}, 501)"),
         }
         for name, (connection, statement) in cases.items():
             median = statistics.median(seconds(connection, statement.format(pid)) for pid in pids[:50])
-            print(f"{name}: {1000 * median:.0f} ms")
+            print(f"{name}: {1000 * median:.1f} ms")
         lateral = seconds(stock, f"FROM (SELECT unnest({pids}) AS pid), continue_playlist(pid, 500)")
         print(f"stored, each of {len(pids):,} in a lateral join: {1000 * lateral / len(pids):.1f} ms")
 
