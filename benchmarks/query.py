@@ -36,7 +36,9 @@ def main(db: Annotated[Path, typer.Argument(help="A database with stored lists."
     with duckdb.connect(db, read_only=True) as stock, recdb.connect(db) as live:
         pids = [pid for (pid,) in stock.sql("SELECT pid FROM recdb_lists ORDER BY hash(pid) LIMIT 1000").fetchall()]
         started, statement = time.perf_counter(), f"FROM continue_playlist({pids[0]}, 501)"
-        subprocess.run([Path(sys.executable).with_name("recdb"), "sql", "--db", db, statement], check=True, capture_output=True)
+        subprocess.run(
+            [Path(sys.executable).with_name("recdb"), "sql", "--db", db, statement], check=True, capture_output=True
+        )
         print(f"first computed list, as the whole of `recdb sql`: {time.perf_counter() - started:.1f} s")
         cases = {
             "naive join": (stock, NAIVE_JOIN),
