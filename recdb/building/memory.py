@@ -14,8 +14,10 @@ WORKING_BYTES = 32
 # All that the re-ranker reads. Other methods take turns with their matrices.
 MATRIX_BYTES = 40
 BYTES_PER_THREAD = 40 * MIB
-# The re-ranker's examples. A small corpus gives fewer.
-TRAINING_BYTES, TRAINING_BYTES_PER_ENTRY = 950 * MIB, 1500
+# The re-ranker's examples, of which a tiny corpus gives fewer.
+TRAINING_BYTES, TRAINING_BYTES_PER_ENTRY = 1300 * MIB, 2500
+# While they are joined, and so held twice, no matrix is being made.
+IDLE_BYTES = 5
 
 
 def require_memory(connection: DuckDBPyConnection, resources: Resources, methods: Collection[str] = ()) -> None:
@@ -23,7 +25,9 @@ def require_memory(connection: DuckDBPyConnection, resources: Resources, methods
     query = "SELECT (SELECT count(*) FROM playlist_tracks), (SELECT count(*) FROM tracks)"
     [(entries, tracks)] = connection.execute(query).fetchall()
     needed = _working(resources, entries, tracks) + MATRIX_BYTES * _size(entries, tracks)
-    needed += min(TRAINING_BYTES, TRAINING_BYTES_PER_ENTRY * entries) * (RERANK in methods)
+    if RERANK in methods:
+        examples = min(TRAINING_BYTES, TRAINING_BYTES_PER_ENTRY * entries)
+        needed += max(examples / 2, examples - IDLE_BYTES * _size(entries, tracks))
     resources.require(needed, f"Learning from {entries:,} entries")
 
 
