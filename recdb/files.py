@@ -1,7 +1,7 @@
 """Writing a file so that it appears whole or not at all."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -17,6 +17,16 @@ def check_output(target: Path, database: Path, *endings: str) -> None:
     is_input = target.name.lower().endswith(INPUT_ENDINGS) or target.resolve() == database.resolve()
     if is_input or (target.exists() and not (target.is_file() and target.name.lower().endswith(endings))):
         raise RecdbError(f"{target}: the output cannot go there. Name a file that ends in {endings[0]}.")
+
+
+def named_paths(paths: str | os.PathLike[str] | Iterable[str | os.PathLike[str]]) -> list[Path]:
+    """One path or several, as a list."""
+    return [Path(path) for path in ([paths] if isinstance(paths, str | os.PathLike) else paths)]
+
+
+def storable_name(name: str | Path) -> str:
+    """A file's name can hold bytes that are not UTF-8, which DuckDB would refuse."""
+    return str(name).encode(errors="replace").decode()
 
 
 def scratch_beside(path: Path) -> Path:

@@ -11,7 +11,7 @@ from recdb.ingest.sources import files_in
 from recdb.machine import Resources
 from recdb.models.blas import single_threaded_blas
 from recdb.progress import SILENT, Progress
-from recdb.store.database import PATIENT_SECONDS, PathLike, database_path, open_database
+from recdb.store.database import PathLike, database_path, open_database, open_to_store
 from recdb.store.transaction import transaction
 from recdb.workers import Workers
 
@@ -59,7 +59,7 @@ def import_audio(
     report, clips = AudioReport(known=len(files) - len(wanted)), dict[Path, Clip]()
 
     def store() -> None:
-        connection = open_database(path, "write", resources, patience=PATIENT_SECONDS, progress=progress)
+        connection = open_to_store(path, progress, resources)
         # k-means sums in another order on more threads.
         with connection, transaction(connection), threadpool_limits(1):
             track_ids, added = match_tracks(connection, clips)

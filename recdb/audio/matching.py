@@ -8,6 +8,7 @@ import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
 from recdb.audio.decoding import Clip
+from recdb.files import storable_name
 from recdb.ingest.batch import TRACKS, Role
 from recdb.ingest.writer import add_tracks
 from recdb.spotify_ids import uris_of
@@ -36,7 +37,7 @@ def match_tracks(connection: DuckDBPyConnection, clips: dict[Path, Clip]) -> tup
 
 
 def _described(file: Path, clip: Clip) -> dict:
-    stem = file.stem.encode(errors="replace").decode()
+    stem = storable_name(file.stem)
     # A title can be 22 letters long too, but a Spotify id starts with a digit below 8.
     linked = [
         value

@@ -8,6 +8,7 @@ from duckdb import DuckDBPyConnection
 
 from recdb.audio.codebook import Codebook
 from recdb.audio.decoding import COEFFICIENTS, Clip
+from recdb.files import storable_name
 from recdb.store.vectors import array_column
 
 # Until it has seen this many tracks, the codebook is learnt again with each import, and so are their vectors.
@@ -15,7 +16,7 @@ CODEBOOK_TRACKS = 300
 
 
 def source_of(file: Path) -> str:
-    return str(file.resolve()).encode(errors="replace").decode()
+    return storable_name(file.resolve())
 
 
 def store_clips(connection: DuckDBPyConnection, track_ids: np.ndarray, clips: dict[Path, Clip]) -> None:

@@ -11,9 +11,8 @@ from duckdb import DuckDBPyConnection
 
 from recdb.building.folder import models_root
 from recdb.building.lock import only_one
-from recdb.errors import BusyError, RecdbError
 from recdb.progress import Progress
-from recdb.store.database import PATIENT_SECONDS, open_database
+from recdb.store.database import open_to_store
 
 
 class Journal:
@@ -51,11 +50,5 @@ def open_journal(path: Path, name: str) -> Iterator[Journal]:
         yield Journal(models_root(path) / f"crawl-{name}.jsonl")
 
 
-@contextmanager
-def storing(path: Path, progress: Progress) -> Iterator[DuckDBPyConnection]:
-    try:
-        connection = open_database(path, "write", patience=PATIENT_SECONDS, progress=progress)
-    except BusyError as error:
-        raise RecdbError(f"{error} What was fetched is kept for the next crawl.") from None
-    with connection:
-        yield connection
+def storing(path: Path, progress: Progress) -> DuckDBPyConnection:
+    return open_to_store(path, progress, kept="What was fetched is kept for the next crawl.")

@@ -11,11 +11,11 @@ from recdb.embedding.dataset import Dataset, read_dataset
 from recdb.embedding.models import Embedding, check_model, train
 from recdb.machine import Resources
 from recdb.progress import SILENT, Progress
-from recdb.store.database import PATIENT_SECONDS, PathLike, database_path, open_database
+from recdb.store.database import PathLike, database_path, open_database, open_to_store
 from recdb.store.transaction import transaction
 from recdb.store.vectors import array_column
 
-# For --curated where nothing was crawled. Under 1% of the MPD's playlists have as many.
+# For --curated where nothing was crawled.
 USUAL_FOLLOWERS = 10
 
 
@@ -55,7 +55,7 @@ def embed(
             )
         data = read_dataset(connection, curated or min_followers is not None, min_followers)
     embedding = train(data, model, seed, progress)
-    connection = open_database(path, "write", resources, patience=PATIENT_SECONDS, progress=progress)
+    connection = open_to_store(path, progress, resources)
     with connection, progress.step("Storing"), transaction(connection):
         tracks = _store(connection, model, data, embedding)
     tags = 0 if embedding.tags is None else len(embedding.tags)

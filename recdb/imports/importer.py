@@ -1,6 +1,5 @@
 """What the two imports share: finding files, going on past a bad one, and the report."""
 
-import os
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import cache
@@ -10,6 +9,7 @@ import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
 from recdb.errors import BadFileError, RecdbError
+from recdb.files import named_paths, storable_name
 from recdb.imports.tables import ENDINGS, Layout, WrongColumnsError, read_tables
 from recdb.ingest.sources import files_in
 from recdb.machine import Resources
@@ -64,8 +64,7 @@ class Importer:
     def run(
         self, paths: PathLike | Iterable[PathLike], db: PathLike | None, resources: Resources, progress: Progress
     ) -> ImportReport:
-        named = [Path(path) for path in ([paths] if isinstance(paths, str | os.PathLike) else paths)]
-        files = [(file, file != path) for path in named for file in self._files(path)]
+        files = [(file, file != path) for path in named_paths(paths) for file in self._files(path)]
         tables, failures = [], []
         notes: list[str] = []
         threads = pa.cpu_count()
@@ -116,7 +115,7 @@ class Importer:
                 str(file), cause, " ".join(fault[0].upper() + fault[1:] for fault in faults[:2]) or "Check the file."
             )
         notes += [f"{file}: {fault}" for fault in faults]
-        return with_source(rows, str(file).encode(errors="replace").decode())
+        return with_source(rows, storable_name(file))
 
 
 def with_source(rows: pa.Table, source: str) -> pa.Table:

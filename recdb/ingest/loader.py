@@ -1,15 +1,14 @@
 """Loading files: each one is stored whole or not at all."""
 
-import os
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
-from pathlib import Path
 
 from duckdb import DuckDBPyConnection
 
 from recdb.errors import BadFileError, RecdbError
+from recdb.files import named_paths
 from recdb.ingest.batch import Batch
 from recdb.ingest.loaded import LoadedPlaylists
 from recdb.ingest.mpd import read_mpd
@@ -61,8 +60,7 @@ def load(
         min(ENTRIES_PER_TRANSACTION, resources.memory // BYTES_PER_ENTRY),
     )
     with ExitStack() as stack:
-        named = [paths] if isinstance(paths, str | os.PathLike) else paths
-        sources = [source for path in named for source in find_sources(Path(path), stack, progress.note)]
+        sources = [source for path in named_paths(paths) for source in find_sources(path, stack, progress.note)]
         workers = stack.enter_context(start_workers(readers, scheduler))
         writing = replace(resources, threads=max(1, resources.threads - readers)).with_duckdb_memory(DUCKDB_MEMORY)
         connection = stack.enter_context(open_database(database_path(db), "create", writing))

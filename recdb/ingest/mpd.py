@@ -10,6 +10,7 @@ from msgspec import Meta, Struct
 
 from recdb.errors import BadFileError
 from recdb.ext.sparse import offsets
+from recdb.files import storable_name
 from recdb.ingest.batch import ENTRIES, PLAYLISTS, Batch, Role
 from recdb.ingest.columns import table_of
 from recdb.ingest.json_files import read_json
@@ -73,7 +74,7 @@ def batch_of(playlists: list[Playlist], source: str, role: Role) -> Batch:
     rows = list(chain.from_iterable(playlist.tracks for playlist in playlists))
     playlists.clear()
     entries = _in_order(source, headers, sizes, table_of(rows, ENTRIES, consume=True))
-    return Batch.of(source.encode(errors="replace").decode(), role, headers, sizes, entries)
+    return Batch.of(storable_name(source), role, headers, sizes, entries)
 
 
 def _in_order(source: str, headers: pa.Table, sizes: np.ndarray, entries: pa.Table) -> pa.Table:

@@ -23,7 +23,6 @@ CATALOG = "recdb"
 # DuckDB 2's own default does not open in 1.x clients.
 STORAGE_VERSION = "v1.4.0"
 LOCK_WAIT_SECONDS = 3
-# For a long job that has only its result left to store.
 PATIENT_SECONDS = 30
 
 
@@ -75,6 +74,16 @@ def open_database(
         connection.close()
         raise
     return connection
+
+
+def open_to_store(
+    path: Path, progress: Progress, resources: Resources | None = None, kept: str = ""
+) -> duckdb.DuckDBPyConnection:
+    """For a long job that has only its result left to store. `kept` says what a failure to open does not cost."""
+    try:
+        return open_database(path, "write", resources, patience=PATIENT_SECONDS, progress=progress)
+    except BusyError as error:
+        raise BusyError(f"{error} {kept}".rstrip()) from None
 
 
 def literal(text: PathLike) -> str:

@@ -15,7 +15,7 @@ from recdb.building.memory import for_snapshot
 from recdb.building.options import choose_track
 from recdb.building.parameters import set_parameters
 from recdb.building.recipe import Recipe
-from recdb.errors import BusyError, RecdbError
+from recdb.errors import RecdbError
 from recdb.evaluation.evaluate import key_of
 from recdb.evaluation.methods import add_method
 from recdb.evaluation.results import Evaluation
@@ -26,7 +26,7 @@ from recdb.machine import Resources
 from recdb.models.parameters import Entry, Parameters, entries_of
 from recdb.progress import SILENT, Progress
 from recdb.ranking.methods import PAPER, refuse_custom_models
-from recdb.store.database import PATIENT_SECONDS, PathLike, database_path, open_database
+from recdb.store.database import PathLike, database_path, open_database, open_to_store
 from recdb.store.transaction import transaction
 from recdb.tuning.schedule import Searches
 from recdb.tuning.stages import FEWEST_QUERIES, plan
@@ -126,10 +126,7 @@ def _tune(
         # Half of the interval's lower arm is one standard error.
         gain = evaluation.differences[AFTER].mean["ndcg"]
         adopted = gain.value > 0 and gain.value + gain.low > 0
-        try:
-            connection = open_database(path, "write", patience=PATIENT_SECONDS, progress=progress)
-        except BusyError as error:
-            raise RecdbError(f"{error} The search is kept for the next `recdb tune`.") from None
+        connection = open_to_store(path, progress, kept="The search is kept for the next `recdb tune`.")
         with connection, transaction(connection):
             record_run(connection, "tune", evaluation, tuned)
             if adopted:
